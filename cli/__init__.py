@@ -1,0 +1,1 @@
+"""The `tunegate` command. Its modules import what is slow only inside a command, to keep `--help` quick."""

@@ -1,0 +1,80 @@
+"""Finds the server and talks to it."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import httpx2
+
+from tunegate.core import Settings, TunegateError
+from tunegate.core.access import is_loopback
+from tunegate.core.home import Home
+from tunegate.core.settings import load_settings
+
+_POLL_SECONDS = 0.3
+_TEXTS_A_REQUEST = 64
+
+
+class Client:
+    def __init__(self, settings: Settings | None = None) -> None:
+        settings = settings or load_settings()
+        home = Home(settings)
+        own_url = home.url_file.read_text().strip() if home.url_file.exists() else None
+        if not (url := settings.url or own_url):
+            raise TunegateError(
+                f"No server is running in {home.folder}. Start one with 'tunegate serve', or set TUNEGATE_URL."
+            )
+        try:
+            nearby = url == own_url or is_loopback(httpx2.URL(url).host)
+        except httpx2.InvalidURL as error:
+            raise TunegateError(f"Bad setting: url: {error}") from None
+        # This home's key is not for other machines.
+        key = settings.api_key or (home.key_file.read_text().strip() if nearby and home.key_file.exists() else None)
+        self._url = url
+        self._http = httpx2.Client(
+            base_url=url,
+            headers={"authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx2.Timeout(None, connect=10),
+            trust_env=not nearby,
+        )
+
+    def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
+        given = {name: value for name, value in query.items() if value is not None}
+        try:
+            answer = self._http.request(method, path, json=body, params=given)
+            content = answer.json()
+        except httpx2.TransportError as error:
+            raise TunegateError(f"Cannot reach the server at {self._url} ({error}). Is it running?", 503) from None
+        except UnicodeEncodeError:
+            raise TunegateError("The text is not UTF-8.") from None
+        except ValueError:
+            raise TunegateError(f"{self._url} answered {answer.status_code}: {answer.text[:200]}", 503) from None
+        if answer.is_error:
+            raise TunegateError(str(content.get("error", content)), answer.status_code)
+        return content
+
+    def admin(self, method: str, route: str, body: Any = None, **query: Any) -> Any:
+        return self.call(method, f"/admin/{route}", body, **query)
+
+    def translate(
+        self, texts: Sequence[str], source: str, target: str, domain: str | None
+    ) -> tuple[list[str], str]:
+        """The translations, and the version that made the last of them."""
+        translations, version = [], ""
+        for start in range(0, len(texts), _TEXTS_A_REQUEST):
+            body = {
+                "q": texts[start : start + _TEXTS_A_REQUEST],
+                "source": source,
+                "target": target,
+                "domain": domain,
+            }
+            answer = self.call("POST", "/translate", body)
+            translations += answer["translatedText"]
+            version = answer["version"]
+        return translations, version
+
+    def outcome_of(self, decision: dict[str, Any]) -> dict[str, Any]:
+        while decision["state"] in ("queued", "running"):
+            time.sleep(_POLL_SECONDS)
+            decision = self.admin("GET", f"decisions/{decision['id']}")
+        return decision

@@ -1,0 +1,78 @@
+"""A decision in plain words."""
+
+from typing import Any
+
+from tunegate.cli.output import moment, say, table
+
+_STATES = {
+    "planned": "would be {action}",
+    "queued": "is queued; follow it with 'tunegate explain {id}'",
+    "declined": "was to wait (nop)",
+    "advised": "was to advise {action}; 'tunegate adapt --tactic {tactic}' carries it out",
+    "awaiting": "is {action}, once you run 'tunegate approve {id}'",
+    "superseded": "was {action}, but a later decision replaced it before it was approved",
+    "running": "was {action}, which is running",
+    "promoted": "was {action}, and the gate promoted the result",
+    "rejected": "was {action}, and the gate rejected the result",
+    "failed": "failed: {error}",
+}
+
+
+def explain_decision(decision: dict[str, Any]) -> None:
+    action = f"{decision['tactic']} on {decision['domain']}" if decision["domain"] else "to wait (nop)"
+    name = f"Decision {decision['id']}" if decision["id"] else "The decision"
+    summary = _STATES[decision["state"]].format(**decision, action=action)
+    say(f"{name} for {decision['system']} ({moment(decision['time'])}) {summary}.")
+    if decision["why"]:
+        say(f"\nWhy: {decision['why']}")
+    for prospect in decision["prospects"]:
+        _prediction(prospect, decision["weights"])
+    if len(decision["costs"]) > 1:
+        _costs(decision)
+    if decision["outcome"]:
+        _outcome(decision["outcome"], decision["promoted"])
+
+
+def _interval(forecast: list[float]) -> str:
+    low, median, high = forecast
+    return f"{median:+.1f} ({low:+.1f} to {high:+.1f})"
+
+
+def _prediction(prospect: dict[str, Any], weights: dict[str, float]) -> None:
+    metric, gain = next(iter(prospect["gain"].items()))
+    subject = f"{prospect['tactic']} from {prospect['parent']}"
+    if prospect["exploring"]:
+        say(f"\nAssumed for {subject}, with no prediction yet: {_interval(gain)} {metric}.")
+        return
+    say(f"\nPredicted for {subject}, with 90% intervals:")
+    rows = (
+        (domain, f"{weights[domain]:.0%}", _interval(forecast), prospect["basis"][domain])
+        for domain, forecast in prospect["forecasts"][metric].items()
+    )
+    table(("domain", "weight", f"{metric} gain", "predictor"), rows)
+    say(f"Weighted, and counted only where the gate would promote: {_interval(gain)} {metric}.")
+
+
+def _costs(decision: dict[str, Any]) -> None:
+    prices = ", ".join(f"{name.replace('_', ' ')} {price:g}" for name, price in decision["prices"].items())
+    span = f"{decision['horizon']} steps of {decision['step_seconds'] / 60:g} minutes"
+    say(f"\nExpected cost of each option over the next {span}, from Storm:")
+    table(("option", "cost"), ((tactic, f"{cost:.2f}") for tactic, cost in decision["costs"].items()))
+    say(f"Assumed prices: {prices}. Adaptations left in the budget: {decision['budget']}.")
+
+
+def _outcome(outcome: dict[str, Any], promoted: list[str]) -> None:
+    say(f"\nWhat happened: {outcome['version']} took {outcome['seconds']:.0f} s to make. On the test sets:")
+    rows, metric = [], ""
+    for domain, verdict in outcome["verdicts"].items():
+        metric = next(iter(verdict["after"]))
+        before, after = verdict["before"][metric], verdict["after"][metric]
+        refusal = verdict["objection"] or ("worse" if verdict["high"] < 0 else "not clearly better")
+        result = "promoted" if domain in promoted else f"keeps {verdict['against']}: {refusal}"
+        gain = _interval([verdict["low"], after - before, verdict["high"]])
+        rows.append((domain, verdict["examples"], f"{before:.1f}", f"{after:.1f}", gain, result))
+    table(("domain", "tests", f"{metric} before", "after", "gain", "result"), rows)
+    if outcome["became_default"]:
+        say(f"{outcome['version']} won on the pooled test sets too, so it also serves requests of no known domain.")
+    if outcome["recipe"].get("sampled_to_fit_time_cap"):
+        say("The data was sampled to fit the time cap.")

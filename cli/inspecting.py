@@ -1,0 +1,120 @@
+"""Commands that report: `status`, `history`, `explain` and `versions`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from tunegate.cli.explanation import explain_decision
+from tunegate.cli.options import AsJson, SystemName
+from tunegate.cli.output import emit, moment, say, table
+
+app = typer.Typer()
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show each system's data, quality, drift and release."""
+    emit(_ask("status"), as_json, _show_status)
+
+
+@app.command()
+def history(
+    system: SystemName = None,
+    limit: Annotated[int, typer.Option(help="How many of the latest.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List past decisions, newest first."""
+    emit(_ask("decisions", system=system, limit=limit), as_json, _show_history)
+
+
+@app.command()
+def explain(
+    id: Annotated[int, typer.Argument(help="A decision's number, from 'history'.")], as_json: AsJson = False
+) -> None:
+    """Say what a decision predicted, what each option would cost, and what happened."""
+    emit(_ask(f"decisions/{id}"), as_json, explain_decision)
+
+
+@app.command()
+def versions(system: SystemName = None, as_json: AsJson = False) -> None:
+    """List a system's versions and releases."""
+    emit(_ask("versions", system=system), as_json, _show_versions)
+
+
+def _ask(route: str, **query: Any) -> Any:
+    from tunegate.cli.client import Client
+
+    return Client().admin("GET", route, **query)
+
+
+def _show_status(report: dict[str, Any]) -> None:
+    for name, system in report["systems"].items():
+        mode = "paused" if system["paused"] else system["mode"]
+        model = system["options"].get("model", system["kind"])
+        say(f"{name}: {model}, release {system['release']['number']}, {system['pairs']:,} pairs, {mode}")
+        if activity := system["activity"]:
+            say(f"Now {activity['doing']}" + (f" ({activity['done']:.0%})" if activity["done"] else ""))
+        for id in system["awaiting"]:
+            say(f"Decision {id} awaits 'tunegate approve'.")
+        if system["error"]:
+            say(f"The last pass failed: {system['error']}")
+        if system["domains"]:
+            headings = (
+                "domain",
+                "version",
+                "pairs",
+                "test",
+                "new",
+                "lacks",
+                "weight",
+                *system["quality"],
+                "drift",
+            )
+            table(headings, (_domain_row(domain, system) for domain in system["domains"]))
+        else:
+            say("No feedback yet. Try 'tunegate import FILE'.")
+        say()
+    for name, reason in report["unavailable"].items():
+        say(f"{name} is not available. {reason}")
+    for replica in report["replicas"]:
+        for name, error in replica["errors"].items():
+            say(f"{name} on replica {replica['replica']}: {error}")
+    say(f"Replicas: {len(report['replicas'])}. Event log: {report['event_log']}.")
+
+
+def _domain_row(name: str, system: dict[str, Any]) -> list[object]:
+    domain, quality = system["domains"][name], system["quality"]
+    counts = (domain[key] for key in ("pairs", "test", "new", "lacking"))
+    scores = (f"{row[name]:.1f}" if name in row else None for row in quality.values())
+    drift = domain["drift"] or {}
+    shown = ", ".join(f"{key} {drift[key]:.2f}" for key in ("js_2gram", "embedding_cosine") if key in drift)
+    return [name, domain["version"], *counts, f"{domain['weight']:.0%}", *scores, shown]
+
+
+def _show_history(report: dict[str, Any]) -> None:
+    rows = []
+    for each in report["decisions"]:
+        own = (each["outcome"] or {}).get("verdicts", {}).get(each["domain"])
+        metric = own and next(iter(own["after"]))
+        gain = own and f"{own['after'][metric] - own['before'][metric]:+.1f} {metric}"
+        rows.append(
+            (
+                each["id"],
+                moment(each["time"]),
+                *(each[key] for key in ("system", "tactic", "domain", "state")),
+                gain,
+            )
+        )
+    table(("id", "time", "system", "tactic", "domain", "state", "gain"), rows)
+
+
+def _show_versions(report: dict[str, Any]) -> None:
+    rows = []
+    for each in report["versions"]:
+        metric, scores = next(iter(each["quality"].items()), ("", {}))
+        quality = ", ".join(f"{domain} {score:.1f} {metric}" for domain, score in scores.items())
+        serves = ", ".join(each["serves"] + ["any other domain"] * each["default"])
+        rows.append((each["name"], each.get("parent"), each.get("domain"), each.get("decision"), serves, quality))
+    table(("version", "parent", "trained on", "decision", "serves", "quality"), rows)
+    say()
+    table(("release", "reason"), ((each["number"], each["reason"]) for each in report["releases"]))

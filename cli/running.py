@@ -1,0 +1,76 @@
+"""Commands that run here, not in a server: `serve`, `demo`, `models pull` and `plugins`."""
+
+from typing import Annotated
+
+import typer
+
+from tunegate.cli.options import AsJson, ConfigFile, ModelName, Pairs
+from tunegate.cli.output import emit, log_to_stderr, say, table
+
+app = typer.Typer()
+models = typer.Typer(help="Manage base models.", no_args_is_help=True)
+app.add_typer(models, name="models")
+
+
+@app.command()
+def serve(
+    pair: Pairs = None,
+    model: ModelName = None,
+    beam_size: Annotated[int | None, typer.Option(help="1, the default, is greedy search.")] = None,
+    host: Annotated[
+        str | None, typer.Option(help="Default: 127.0.0.1. Any other needs a key to translate.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 5000. With 0, any free one.")] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start the gateway and the controller."""
+    from tunegate.cli.supervisor import run_server
+    from tunegate.core.settings import load_settings
+
+    def show(ready: dict[str, str]) -> None:
+        say(f"Serving {', '.join(ready['systems'])} at {ready['url']}. Ctrl-C stops it.")
+        say(f"The key for feedback and administration is in {ready['key']}.")
+
+    log_to_stderr()
+    settings = load_settings(config, pairs=pair or None, model=model, beam_size=beam_size, host=host, port=port)
+    run_server(settings, lambda ready: emit(ready, as_json, show))
+
+
+@app.command()
+def demo(model: ModelName = None, as_json: AsJson = False) -> None:
+    """Run the whole loop on real translations, in a throw-away home."""
+    from tunegate.cli.demo import run_demo
+
+    emit(run_demo(model, narrate=not as_json), as_json, lambda _: None)
+
+
+@models.command()
+def pull(pair: Pairs = None, model: ModelName = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
+    """Fetch everything that 'serve' needs to start offline."""
+    from tunegate.cli.selection import recorded_systems, wanted_systems
+    from tunegate.controller.registration import prepare_systems
+    from tunegate.core import TunegateError
+    from tunegate.core.registry import Registry
+    from tunegate.core.settings import load_settings
+
+    log_to_stderr()
+    settings = load_settings(config, pairs=pair or None, model=model)
+    recorded = recorded_systems(settings)
+    specs, unavailable = prepare_systems(wanted_systems(settings, recorded), recorded, Registry(settings))
+    if unavailable:
+        raise TunegateError(" ".join(f"{name}: {reason}" for name, reason in unavailable.items()))
+    rows = [(spec.name, spec.options.get("model"), spec.base[:12]) for spec in specs]
+    pulled = {"systems": {spec.name: spec.options for spec in specs}}
+    emit(pulled, as_json, lambda _: table(("system", "model", "revision"), rows))
+
+
+@app.command()
+def plugins(as_json: AsJson = False) -> None:
+    """List what the installed plugins provide."""
+    from tunegate.core.registry import Registry
+    from tunegate.core.settings import load_settings
+
+    listing = Registry(load_settings()).listing
+    rows = [(part["sort"], part["name"], part["package"]) for part in listing]
+    emit({"plugins": listing}, as_json, lambda _: table(("provides", "name", "package"), rows))

@@ -1,0 +1,31 @@
+"""Which systems a start is about."""
+
+from collections.abc import Mapping
+from contextlib import closing
+
+from tunegate.controller.knowledge import Knowledge
+from tunegate.core import Settings, Spec
+from tunegate.core.home import Home
+from tunegate.core.settings import SystemSettings
+from tunegate.core.snapshot import SNAPSHOT, Snapshot
+
+DEFAULT_PAIR = "en-fr"
+FALLBACK_MODEL = "google-t5/t5-small"
+
+
+def recorded_systems(settings: Settings) -> dict[str, Spec]:
+    if not (path := Home(settings).knowledge).exists():
+        return {}
+    with closing(Knowledge(path)) as knowledge:
+        return knowledge.inventory.specs()
+
+
+def wanted_systems(settings: Settings, recorded: Mapping[str, Spec]) -> dict[str, SystemSettings]:
+    """Those that the settings name; with none, those of the last start; in a new home, English to French."""
+    pairs = (pair.lower() if pair.count("-") == 1 else pair for pair in settings.pairs)
+    if named := {pair: SystemSettings() for pair in pairs} | settings.systems:
+        return named
+    if last := Home(settings).artifacts().read(SNAPSHOT, Snapshot):
+        names = [name for name in (*last.systems, *last.unavailable) if name in recorded]
+        return {name: SystemSettings(kind=recorded[name].kind) for name in names}
+    return {DEFAULT_PAIR: SystemSettings.model_validate({"fallback_model": FALLBACK_MODEL})}

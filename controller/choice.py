@@ -1,0 +1,104 @@
+"""Comes to a decision, and says why in plain words."""
+
+import time
+
+from tunegate.controller.analysis import Experience, Opportunity, analyze
+from tunegate.controller.mdp import Problem
+from tunegate.controller.monitor import Census, Observation
+from tunegate.controller.planner import plan
+from tunegate.controller.records import NOP, Decision, Prospect
+from tunegate.core import TunegateError
+
+BUDGET_WINDOW_SECONDS = 24 * 3600
+
+
+def lacking(census: Census, experience: Experience, domain: str) -> int:
+    """How many more examples the domain needs before the planner weighs this tactic for it."""
+    short = experience.new_examples_needed(census, domain) - len(census.situations[domain].new)
+    return census.missing_tests.get(domain, 0) + max(0, short)
+
+
+def choose(seen: Observation, decision: Decision) -> None:
+    """Storm weighs each tactic on the domain where it promises most. Other domains get the next pass."""
+    _note_circumstances(seen, decision)
+    release = seen.workspace.knowledge.inventory.release(seen.system.spec)
+    opportunities, waiting = [], []
+    for tactic in seen.system.tactics.values():
+        experience = Experience(seen.workspace, seen.system, tactic)
+        found = []
+        for domain in [decision.domain] if decision.domain else seen.situations:
+            if short := lacking(seen, experience, domain):
+                waiting.append(_waiting(seen, experience, domain, short))
+            else:
+                found.append(analyze(seen, release, experience, domain, decision.step_seconds))
+        opportunities += [max(found, key=_promise)] if found else []
+    metrics = [metric.name for metric in seen.system.metrics]
+    options = [each.option for each in opportunities]
+    solved = plan(Problem(options, seen.workspace.registry.utility, metrics, decision.horizon, decision.budget))
+    decision.prospects = [each.prospect for each in opportunities]
+    decision.tactic, decision.costs, decision.model = solved.tactic, solved.costs, solved.model
+    chosen = next((each for each in decision.prospects if each.tactic == solved.tactic), None)
+    decision.domain = chosen.domain if chosen else None
+    if decision.prospects:
+        decision.why = " ".join(_weighed(each, decision) for each in decision.prospects)
+    else:
+        decision.why = " ".join(waiting) or "There is no feedback to learn from yet."
+
+
+def impose(seen: Observation, decision: Decision) -> None:
+    """Takes the decision's tactic without the planner. Its features are still measured, for the FID."""
+    _note_circumstances(seen, decision)
+    experience = Experience(seen.workspace, seen.system, seen.system.tactics[decision.tactic])
+    domains = [decision.domain] if decision.domain else list(seen.situations)
+    if possible := [domain for domain in domains if domain in seen.tests and seen.situations[domain].new]:
+        decision.domain = max(possible, key=lambda domain: len(seen.situations[domain].new))
+        release = seen.workspace.knowledge.inventory.release(seen.system.spec)
+        decision.prospects = [analyze(seen, release, experience, decision.domain, decision.step_seconds).prospect]
+        decision.why = decision.why or f"{decision.tactic} was asked for, so the planner was skipped."
+        return
+    untested = [
+        f"{domain} lacks {short} examples for a test set, and more to learn from"
+        for domain, short in seen.missing_tests.items()
+        if domain in domains
+    ]
+    reason = "; ".join(untested) or "there is nothing new to learn from beside the test sets"
+    decision.tactic, decision.why = NOP, f"{decision.tactic} cannot run: {reason}."
+
+
+def _note_circumstances(seen: Observation, decision: Decision) -> None:
+    if decision.domain and decision.domain not in seen.situations:
+        known = ", ".join(seen.situations) or "none"
+        raise TunegateError(f"{decision.system} has no domain {decision.domain!r}. It has: {known}.", 404)
+    loop = seen.workspace.settings.loop
+    spent = seen.workspace.knowledge.history.adaptations_since(time.time() - BUDGET_WINDOW_SECONDS)
+    decision.generation, decision.weights = seen.generation, seen.weights
+    decision.prices = dict(seen.workspace.registry.utility.prices())
+    decision.horizon, decision.budget = loop.horizon, max(0, loop.budget - spent)
+    # With steps shorter than a capped run, a short interval would put every result beyond the horizon.
+    decision.step_seconds = max(loop.interval_seconds, loop.time_cap_seconds)
+
+
+def _promise(opportunity: Opportunity) -> tuple[float, float, int]:
+    gain = next(iter(opportunity.prospect.gain.values()))
+    return gain.median, gain.high, opportunity.prospect.new
+
+
+def _waiting(seen: Observation, experience: Experience, domain: str, short: int) -> str:
+    lack = f"{domain} lacks {short} examples before {experience.tactic.name} is weighed"
+    if seen.tried[domain] and not experience.ready:
+        return f"{lack}: {experience.why_explore(seen, domain)}."
+    return f"{lack}."
+
+
+def _weighed(prospect: Prospect, decision: Decision) -> str:
+    subject = f"{prospect.tactic} on {prospect.new:,} new examples of {prospect.domain}"
+    if prospect.exploring:
+        outlook = f"Exploring: {prospect.exploring}. For {subject}, its prior stands in for a prediction."
+    else:
+        metric, gain = next(iter(prospect.gain.items()))
+        interval = f"{gain.low:+.1f} to {gain.high:+.1f}"
+        outlook = f"For {subject}, the predicted gain is {gain.median:+.1f} {metric} ({interval})."
+    if prospect.tactic not in decision.costs:
+        return f"{outlook} But the budget of adaptations for these 24 hours is spent."
+    costs = decision.costs
+    return f"{outlook} Its expected cost is {costs[prospect.tactic]:.2f}, against {costs[NOP]:.2f} for waiting."

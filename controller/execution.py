@@ -1,0 +1,82 @@
+"""Execute: runs a tactic in a Ray task that yields to serving."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from tunegate.controller.workspace import Activity, System, Workspace
+from tunegate.core import BASE, Job, Recipe, Situation, Tactic, TunegateError
+from tunegate.core.artifacts import ArtifactStore
+from tunegate.core.errors import describe
+
+NICENESS = 10
+_GPU_SHARE = 0.25
+_GRACE_SECONDS = 120  # to start a worker, and to save
+_REPORT_SECONDS = 0.5
+_PROGRESS = "progress.json"
+
+
+def execute(
+    workspace: Workspace,
+    system: System,
+    tactic: Tactic,
+    situation: Situation,
+    parent: str,
+    version: str,
+    seed: int,
+) -> Recipe:
+    """Leaves the candidate in the artifact store as `version`."""
+    store = workspace.store
+    system.activity = Activity(doing=f"{tactic.name} on {situation.domain}", done=0)
+    store.write(_PROGRESS, system.activity)
+    task = ray.remote(
+        num_cpus=0,
+        num_gpus=_GPU_SHARE if ray.cluster_resources().get("GPU") else 0,
+        max_retries=0,
+        max_calls=1,  # a worker cannot regain its priority, and its memory is best given back
+    )(_work)
+    result = task.remote(store, tactic, situation, parent, version, workspace.threads, seed, system.activity)
+    deadline = time.monotonic() + situation.time_cap_seconds + _GRACE_SECONDS
+    while not ray.wait([result], timeout=_REPORT_SECONDS)[0]:
+        system.activity = store.read(_PROGRESS, Activity)
+        if time.monotonic() > deadline:
+            ray.cancel(result, force=True)
+            raise TunegateError(f"{tactic.name} overran its time cap and was stopped")
+    try:
+        recipe: Recipe = ray.get(result)
+    except RayTaskError as error:
+        raise TunegateError(f"{tactic.name} failed: {describe(error.cause)}") from None
+    except RayError as error:
+        raise TunegateError(f"the process running {tactic.name} died ({type(error).__name__})") from None
+    return recipe
+
+
+def _work(
+    store: ArtifactStore,
+    tactic: Tactic,
+    situation: Situation,
+    parent: str,
+    version: str,
+    threads: int,
+    seed: int,
+    activity: Activity,
+) -> Recipe:
+    os.nice(NICENESS)
+    reported = 0.0
+
+    def report(done: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _REPORT_SECONDS:
+            reported = time.monotonic()
+            store.write(_PROGRESS, Activity(doing=activity.doing, done=done))
+
+    name = situation.spec.name
+    with tempfile.TemporaryDirectory() as start, tempfile.TemporaryDirectory() as output:
+        folder = None if parent == BASE else store.get_version(name, parent, Path(start))
+        recipe = tactic.execute(Job(situation, folder, Path(output), threads, seed, report))
+        store.put_version(name, version, Path(output))
+    return recipe

@@ -1,0 +1,23 @@
+"""The knowledge store: one SQLite file, in parts that share its transactions."""
+
+from pathlib import Path
+
+from tunegate.controller.knowledge.examples import Examples
+from tunegate.controller.knowledge.history import History
+from tunegate.controller.knowledge.inventory import Inventory
+from tunegate.controller.knowledge.schema import MIGRATIONS
+from tunegate.controller.knowledge.scores import Scores
+from tunegate.controller.knowledge.traffic import TrafficRecords
+from tunegate.core.database import Database
+
+
+class Knowledge:
+    def __init__(self, path: Path) -> None:
+        database = Database(path, MIGRATIONS)
+        self.transaction = database.transaction
+        self.close = database.close
+        self.inventory = Inventory(database)
+        self.examples = Examples(database)
+        self.scores = Scores(database)
+        self.history = History(database)
+        self.traffic = TrafficRecords(database)

@@ -1,0 +1,50 @@
+"""Decisions, and the FID that their outcomes fill."""
+
+from collections.abc import Sequence
+
+from tunegate.controller.records import Decision, State
+from tunegate.core import Spec, TunegateError
+from tunegate.core.database import Database
+from tunegate.fip.impacts import Impact
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, decision: Decision) -> int:
+        """Gives a new decision its id."""
+        [(id,)] = self._database.rows(
+            "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?) RETURNING id",
+            *(decision.id, decision.system, decision.state, decision.started, decision.model_dump_json()),
+        )
+        decision.id = id
+        return int(id)
+
+    def get(self, id: int) -> Decision:
+        for decision in self._select("id=?", id):
+            return decision
+        raise TunegateError(f"There is no decision {id}. 'tunegate history' lists them.", 404)
+
+    def latest(self, system: str | None, most: int) -> list[Decision]:
+        return self._select("system=coalesce(?, system) ORDER BY id DESC LIMIT ?", system, most)
+
+    def in_state(self, state: State, system: str | None = None) -> list[Decision]:
+        return self._select("state=? AND system=coalesce(?, system) ORDER BY id", state, system)
+
+    def adaptations_since(self, moment: float) -> int:
+        return int(self._database.rows("SELECT count(*) FROM decisions WHERE started>=?", moment)[0][0])
+
+    def add_impacts(self, spec: Spec, impacts: Sequence[Impact]) -> None:
+        rows = [(spec.name, spec.base, impact.tactic, impact.model_dump_json()) for impact in impacts]
+        with self._database.transaction() as sql:
+            sql.executemany("INSERT INTO impacts VALUES (?, ?, ?, ?)", rows)
+
+    def impacts(self, spec: Spec, tactic: str) -> list[Impact]:
+        query = "SELECT record FROM impacts WHERE system=? AND base=? AND tactic=? ORDER BY rowid"
+        rows = self._database.rows(query, spec.name, spec.base, tactic)
+        return [Impact.model_validate_json(record) for (record,) in rows]
+
+    def _select(self, condition: str, *values: object) -> list[Decision]:
+        rows = self._database.rows(f"SELECT id, record FROM decisions WHERE {condition}", *values)
+        return [Decision.model_validate_json(record).model_copy(update={"id": id}) for id, record in rows]

@@ -1,0 +1,58 @@
+"""Systems, with their versions and releases."""
+
+from tunegate.controller.records import Version
+from tunegate.core import Spec
+from tunegate.core.database import Database
+from tunegate.core.records import Release
+
+
+class Inventory:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def specs(self) -> dict[str, Spec]:
+        rows = self._database.rows("SELECT name, spec FROM systems ORDER BY name")
+        return {name: Spec.model_validate_json(spec) for name, spec in rows}
+
+    def register(self, spec: Spec) -> None:
+        with self._database.transaction() as sql:
+            sql.execute(
+                "INSERT INTO systems (name, spec) VALUES (?, ?) ON CONFLICT DO UPDATE SET spec=excluded.spec",
+                (spec.name, spec.model_dump_json()),
+            )
+            if not self.releases(spec):
+                self.add_release(spec, Release(number=0, reason="the base model"))
+
+    def paused(self, system: str) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM systems WHERE name=? AND paused", system))
+
+    def set_paused(self, system: str, paused: bool) -> None:
+        self._database.rows("UPDATE systems SET paused=? WHERE name=?", paused, system)
+
+    def versions(self, spec: Spec) -> list[Version]:
+        query = "SELECT record FROM versions WHERE system=? AND base=? ORDER BY rowid"
+        return [Version.model_validate_json(row) for (row,) in self._database.rows(query, spec.name, spec.base)]
+
+    def next_version(self, system: str) -> str:
+        [(count,)] = self._database.rows("SELECT count(*) FROM versions WHERE system=?", system)
+        return f"v{count + 1}"
+
+    def add_version(self, spec: Spec, version: Version) -> None:
+        values = spec.name, version.name, spec.base, version.model_dump_json()
+        self._database.rows("INSERT INTO versions VALUES (?, ?, ?, ?)", *values)
+
+    def releases(self, spec: Spec) -> list[Release]:
+        query = "SELECT record FROM releases WHERE system=? AND base=? ORDER BY number"
+        return [Release.model_validate_json(row) for (row,) in self._database.rows(query, spec.name, spec.base)]
+
+    def release(self, spec: Spec) -> Release:
+        return self.releases(spec)[-1]
+
+    def add_release(self, spec: Spec, draft: Release) -> Release:
+        """Gives the draft the next number."""
+        with self._database.transaction() as sql:
+            [(number,)] = sql.execute("SELECT count(*) FROM releases WHERE system=?", (spec.name,))
+            release = draft.model_copy(update={"number": number})
+            values = spec.name, number, spec.base, release.model_dump_json()
+            sql.execute("INSERT INTO releases VALUES (?, ?, ?, ?)", values)
+        return release

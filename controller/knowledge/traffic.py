@@ -1,0 +1,53 @@
+"""A week of traffic: how much each domain had, and its latest inputs."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from tunegate.core.database import Database
+from tunegate.core.events import RETENTION_SECONDS
+from tunegate.core.records import Traffic
+
+INPUTS_KEPT_A_DOMAIN = 500
+_MOST_DOMAINS = 200  # clients choose the names
+
+
+class TrafficRecords:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, events: Sequence[Traffic]) -> None:
+        with self._database.transaction() as sql:
+            domains = set(sql.execute("SELECT DISTINCT system, domain FROM traffic_counts"))
+            for event in events:
+                place = event.system, event.domain
+                taught = sql.execute("SELECT 1 FROM examples WHERE system=? AND domain=? LIMIT 1", place).fetchall()
+                if not taught and place not in domains and len(domains) >= _MOST_DOMAINS:
+                    continue
+                domains.add(place)
+                sql.execute(
+                    "INSERT INTO traffic_counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count=count+?",
+                    (*place, int(event.time // 3600), event.count, event.count),
+                )
+                rows = [(*place, event.time, json.dumps(input, ensure_ascii=False)) for input in event.inputs]
+                sql.executemany("INSERT INTO traffic_inputs VALUES (NULL, ?, ?, ?, ?)", rows)
+                sql.execute(
+                    """DELETE FROM traffic_inputs WHERE id IN (SELECT id FROM traffic_inputs
+                    WHERE system=? AND domain=? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
+                    (*place, INPUTS_KEPT_A_DOMAIN),
+                )
+
+    def expire(self, keep_text: bool) -> None:
+        oldest = time.time() - RETENTION_SECONDS
+        with self._database.transaction() as sql:
+            sql.execute("DELETE FROM traffic_counts WHERE hour<?", (oldest // 3600,))
+            sql.execute("DELETE FROM traffic_inputs WHERE time<? OR NOT ?", (oldest, keep_text))
+
+    def counts(self, system: str) -> dict[str, int]:
+        query = "SELECT domain, sum(count) FROM traffic_counts WHERE system=? GROUP BY 1"
+        return dict(self._database.rows(query, system))
+
+    def inputs(self, system: str, domain: str) -> list[Any]:
+        rows = self._database.rows("SELECT input FROM traffic_inputs WHERE system=? AND domain=?", system, domain)
+        return [json.loads(input) for (input,) in rows]

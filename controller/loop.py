@@ -1,0 +1,155 @@
+"""One pass of the loop: monitor, analyze, plan, execute, gate."""
+
+import logging
+import time
+
+from tunegate.controller import gate
+from tunegate.controller.choice import choose, impose
+from tunegate.controller.execution import execute
+from tunegate.controller.monitor import Observation
+from tunegate.controller.records import NOP, Decision, Outcome, Prospect, Version
+from tunegate.controller.releasing import publish
+from tunegate.controller.workspace import Activity, System, Workspace
+from tunegate.core import TunegateError
+from tunegate.core.errors import describe
+from tunegate.fip.impacts import Impact
+
+logger = logging.getLogger(__name__)
+
+
+def preview(workspace: Workspace, system: System) -> Decision:
+    """The decision that a pass would take now. It is neither stored nor carried out."""
+    decision = Decision(system=system.spec.name, trigger="request")
+    while not system.passing.acquire(timeout=0.2):
+        for running in workspace.knowledge.history.in_state("running", system.spec.name):
+            decision.why = f"{running.tactic} on {running.domain} is still running (decision {running.id})."
+            return decision
+    try:
+        choose(Observation(workspace, system), decision)
+    finally:
+        system.activity = None
+        system.passing.release()
+    return decision
+
+
+def run_pass(workspace: Workspace, system: System, decision: Decision) -> None:
+    """A decision that already names a tactic skips the planner. A failure leaves the release as it was."""
+    history = workspace.knowledge.history
+    with system.passing:
+        try:
+            _pass(workspace, system, decision)
+            system.error = None
+        except Exception as error:  # whatever a plugin does, the loop goes on
+            decision.state, decision.error = "failed", describe(error)
+            decision.outcome, decision.promoted = None, []
+            system.error = decision.error
+            logger.error("%s: %s", decision.system, decision.error, exc_info=not isinstance(error, TunegateError))
+        finally:
+            system.activity = None
+        if decision.state != "planned":
+            history.save(decision)
+
+
+def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
+    history, asked = workspace.knowledge.history, decision.trigger == "request" or decision.tactic != NOP
+    seen = Observation(workspace, system)
+    _withdraw_what_proved_worse(seen)
+    if not asked and workspace.knowledge.inventory.paused(decision.system):
+        return
+    if imposed := decision.tactic != NOP:
+        impose(seen, decision)
+    else:
+        choose(seen, decision)
+    if not (asked or decision.prospects or decision.trigger == "feedback"):
+        return  # a look that found nothing to weigh is not worth a line of history
+    for earlier in history.in_state("awaiting", decision.system):
+        history.save(earlier.model_copy(update={"state": "superseded"}))
+    if decision.tactic == NOP:
+        decision.state = "declined"
+    elif not imposed and system.mode != "automatic":
+        decision.state = "awaiting" if system.mode == "approve" else "advised"
+    else:
+        decision.state, decision.started = "running", time.time()
+    id = history.save(decision)
+    logger.info(
+        "%s: decision %s is %s (%s). %s", decision.system, id, decision.tactic, decision.state, decision.why
+    )
+    if decision.state == "running":
+        _adapt(seen, decision, id, next(each for each in decision.prospects if each.tactic == decision.tactic))
+
+
+def _withdraw_what_proved_worse(seen: Observation) -> None:
+    inventory, spec = seen.workspace.knowledge.inventory, seen.system.spec
+    current = inventory.release(spec)
+    reviewed = gate.review(seen, current)
+    with seen.system.releasing:
+        if reviewed == current or inventory.release(spec) != current:
+            return
+        reason = f"test generation {seen.generation} showed a served version to be worse than the base model"
+        inventory.add_release(spec, reviewed.model_copy(update={"reason": reason}))
+    logger.warning("%s: %s.", spec.name, reason)
+    publish(seen.workspace, seen.system)
+
+
+def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -> None:
+    workspace, system, spec = seen.workspace, seen.system, seen.system.spec
+    knowledge, situation = workspace.knowledge, seen.situations[prospect.domain]
+    version = knowledge.inventory.next_version(spec.name)
+    knowledge.scores.discard(spec, version)
+    started = time.monotonic()
+    recipe = execute(workspace, system, system.tactics[prospect.tactic], situation, prospect.parent, version, id)
+    seconds = time.monotonic() - started
+    for domain in seen.tests:
+        seen.scored(version, domain)
+
+    system.activity = Activity(doing=f"testing {version} at the gate")
+    with system.releasing:
+        current = knowledge.inventory.release(spec)
+        verdicts, release = gate.admit(seen, version, current)
+        own, changed = verdicts[prospect.domain], release != current
+        lineage = {"decision": id, "tactic": prospect.tactic, "parent": prospect.parent, "recipe": recipe}
+        impacts = [
+            Impact(
+                **lineage,
+                trained_domain=prospect.domain,
+                domain=domain,
+                features=prospect.features[domain],
+                gains=verdict.gains(),
+                margin=max(0.0, verdict.gains()[system.metrics[0].name] - verdict.low),
+                promoted=verdict.better,
+            )
+            for domain, verdict in verdicts.items()
+        ]
+        with knowledge.transaction():
+            knowledge.inventory.add_version(spec, Version(**lineage, name=version, domain=prospect.domain))
+            knowledge.examples.mark_tried(spec, situation.new, id, harmful=own.worse or bool(own.objection))
+            knowledge.history.add_impacts(spec, impacts)
+            if changed:
+                link = {"previous": current.number, "reason": f"decision {id} promoted {version}"}
+                release = knowledge.inventory.add_release(spec, release.model_copy(update=link))
+            decision.promoted = [domain for domain, verdict in verdicts.items() if verdict.better]
+            decision.outcome = Outcome(
+                version=version,
+                seconds=seconds,
+                recipe=recipe,
+                verdicts=verdicts,
+                became_default=release.default == version,
+                release=release.number,
+            )
+            knowledge.history.save(decision)
+    if changed:
+        publish(workspace, system)
+    # Only now, so that whoever waits for the decision finds the replicas swapped.
+    decision.state = "promoted" if changed else "rejected"
+    logger.info("%s: the gate %s %s. %s", spec.name, decision.state, version, ", ".join(decision.promoted))
+
+
+def close_interrupted(workspace: Workspace) -> None:
+    """Settles the decisions that a stop or a crash left open. Data whose run had no outcome is still new."""
+    history = workspace.knowledge.history
+    for decision in history.in_state("running"):
+        if outcome := decision.outcome:
+            decision.state = "promoted" if decision.promoted or outcome.became_default else "rejected"
+        else:
+            decision.state, decision.error = "failed", "the controller stopped while this was running"
+        history.save(decision)

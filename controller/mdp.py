@@ -1,0 +1,143 @@
+"""Writes a planning problem as a Markov decision process in the PRISM language.
+
+In each step the controller waits or starts a tactic. A tactic is pending for its latency and then lands in one
+of three outcomes. Each step costs what the utility says of running, plus the dearest gain that is being missed.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from tunegate.core import Gain, Utility
+
+BRANCH_PROBABILITIES = (0.185, 0.63, 0.185)  # extended Pearson-Tukey, for the 5th, 50th and 95th percentile
+GOAL = 'R{"cost"}min=? [F "end"]'
+WAIT = "wait"
+
+Branches = Sequence[Gain]
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    price: float
+    latency: int
+    """Steps before its result serves. With 0 it serves in the step in which it starts."""
+    branches: Callable[[int, int | None], Branches | None]
+    """Its gain if started at a step, given the step at which the plan last adapted. None: not possible then."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    options: Sequence[Option]
+    utility: Utility
+    metrics: Sequence[str]
+    horizon: int
+    budget: int
+
+
+def start_action(number: int) -> str:
+    return f"start_{number}"
+
+
+def write_prism(problem: Problem) -> str:
+    horizon, options = problem.horizon, problem.options
+    tables = _Tables(problem)
+    commands = [f"[{WAIT}] step<{horizon} & job=0 -> (step'=step+1);"]
+    for number, option in enumerate(options, 1):
+        if starts := tables.possible_starts(option):
+            commands.append(
+                f"[{start_action(number)}] job=0 & budget>0 & ({starts}) -> (job'={number}) & (budget'=budget-1);"
+            )
+        pending = f"step<{horizon} & job={number}"
+        landed = f"(step'=step+1) & (last'={number}) & (since'=step-age) & (job'=0) & (age'=0)"
+        outcomes = " + ".join(f"{p}:{landed} & (outcome'={n})" for n, p in enumerate(BRANCH_PROBABILITIES))
+        commands.append(f"[work] {pending} & age<{option.latency} -> (step'=step+1) & (age'=age+1);")
+        commands.append(f"[land_{number}] {pending} & age={option.latency} -> {outcomes};")
+    commands.append(f"[stay] step={horizon} -> true;")
+    budget = min(problem.budget, horizon)
+    return "\n".join(
+        [
+            "mdp",
+            "module controller",
+            f"  step : [0..{horizon}] init 0;",
+            f"  last : [0..{len(options) + 1}] init 0;     // the tactic that landed last; 0 is none",
+            f"  since : [-1..{horizon}] init -1;  // the step at which it started",
+            "  outcome : [0..2] init 0;  // its percentile: 5th, 50th or 95th",
+            f"  job : [0..{len(options) + 1}] init 0;      // the pending tactic",
+            f"  age : [0..{horizon}] init 0;      // steps for which it has been pending",
+            f"  budget : [0..{budget + 1}] init {budget};",
+            *(f"  {command}" for command in commands),
+            "endmodule",
+            f'label "end" = step={horizon};',
+            'rewards "cost"',
+            f"  [{WAIT}] true : 0;",
+            *(f"  [{action}] {guard} : {cost!r};" for action, guard, cost in tables.rewards() if _checked(cost)),
+            "endrewards",
+            "",
+        ]
+    )
+
+
+def _checked(cost: float) -> float:
+    if not math.isfinite(cost) or cost < 0:
+        raise ValueError(f"the utility gave the cost {cost}; costs must be finite and not negative")
+    return cost
+
+
+def _expected(cost: Callable[[Gain], float], branches: Branches | None) -> float:
+    if branches is None:
+        return 0.0
+    return float(sum(p * cost(gain) for p, gain in zip(BRANCH_PROBABILITIES, branches, strict=True)))
+
+
+class _Tables:
+    """The utility's Python functions, tabulated for every state that they can tell apart."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self._utility = problem, problem.utility
+        self._nothing = dict.fromkeys(problem.metrics, 0.0)
+        self._moments = [(step, since) for step in range(problem.horizon) for since in (None, *range(step))]
+
+    def possible_starts(self, option: Option) -> str:
+        return " | ".join(_at(step, since) for step, since in self._moments if option.branches(step, since))
+
+    def rewards(self) -> Iterator[tuple[str, str, float]]:
+        for step, since in self._moments:
+            here = _at(step, since)
+            missed = [self._missing(option, step, since) for option in self._problem.options]
+            idle = [(here, max(missed, default=0.0)), *self._running(step, since)]
+            for action in (WAIT, "work"):
+                yield from ((action, guard, cost) for guard, cost in idle)
+            for number, option in enumerate(self._problem.options, 1):
+                yield start_action(number), here, self._acting(option, step, since)
+                if (started := step - option.latency) > (-1 if since is None else since):
+                    still_missed = max(0.0, max(missed) - missed[number - 1])
+                    running = _expected(partial(self._run, step), self._gained(option, started))
+                    yield f"land_{number}", here, still_missed + running
+
+    def _acting(self, option: Option, step: int, since: int | None) -> float:
+        return _expected(partial(self._utility.acting, option.price), option.branches(step, since))
+
+    def _missing(self, option: Option, step: int, since: int | None) -> float:
+        return _expected(self._utility.missing, option.branches(step, since))
+
+    def _running(self, step: int, since: int | None) -> Iterator[tuple[str, float]]:
+        if since is None:
+            yield _at(step, since), self._run(step, self._nothing)
+            return
+        for number, option in enumerate(self._problem.options, 1):
+            for outcome, gain in enumerate(self._gained(option, since)):
+                yield f"{_at(step, since)} & last={number} & outcome={outcome}", self._run(step, gain)
+
+    def _gained(self, option: Option, started: int) -> Branches:
+        """Above today's quality. As in the FID, a chain of adaptations stands for one on all their data."""
+        return option.branches(started, None) or [self._nothing] * len(BRANCH_PROBABILITIES)
+
+    def _run(self, step: int, gained: Gain) -> float:
+        return float(self._utility.running(step, gained))
+
+
+def _at(step: int, since: int | None) -> str:
+    return f"step={step} & since={-1 if since is None else since}"

@@ -1,0 +1,88 @@
+"""Monitor: a system's data, test sets, quality and traffic as they stand."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from tunegate.controller.scoring import Scored, Scorer
+from tunegate.controller.workspace import System, Workspace
+from tunegate.core import Example, Situation
+
+_PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
+_EXAMPLES_TO_DRIFT_FROM = 1000
+
+
+def domain_weights(traffic: Mapping[str, int], domains: Collection[str]) -> dict[str, float]:
+    shares = {domain: traffic.get(domain, 0) + _PRIOR_TRAFFIC for domain in domains}
+    return {domain: share / sum(shares.values()) for domain, share in shares.items()}
+
+
+class Census:
+    """How the stored examples divide. Taking one runs no model and changes nothing."""
+
+    def __init__(self, workspace: Workspace, system: System) -> None:
+        stored = workspace.knowledge.examples
+        _, test_ids = stored.generation(system.spec.name)
+        examples = {example.id: example for example in stored.all(system.spec)}
+        in_force = {domain: [examples[id] for id in ids] for domain, ids in test_ids.items()}
+        split = system.monitor.split(list(examples.values()), in_force)
+        self.tests = dict(sorted(split.tests.items()))
+        self.missing_tests = split.missing_tests
+        self.tried: dict[str, int] = defaultdict(int)
+        new: dict[str, list[Example]] = defaultdict(list)
+        old: dict[str, list[Example]] = defaultdict(list)
+        harmful = stored.harmful(system.spec)
+        for example in split.training:
+            self.tried[example.domain] += example.tried
+            if example.id not in harmful:
+                (old if example.tried else new)[example.domain].append(example)
+        self.situations = {
+            domain: Situation(
+                system.spec, domain, new[domain], old[domain], workspace.settings.loop.time_cap_seconds
+            )
+            for domain in sorted({*self.tests, *self.missing_tests})
+        }
+
+
+class Observation(Census):
+    """A census whose test sets are fixed as a generation, with the means to score on them."""
+
+    def __init__(self, workspace: Workspace, system: System) -> None:
+        super().__init__(workspace, system)
+        self.workspace, self.system = workspace, system
+        self.generation = workspace.knowledge.examples.fix_tests(system.spec.name, self.tests)
+        self.weights = domain_weights(workspace.knowledge.traffic.counts(system.spec.name), self.tests)
+        self.scorer = Scorer(workspace, system)
+        self._scored: dict[tuple[str, str], Scored] = {}
+
+    def scored(self, version: str, domain: str) -> Scored:
+        """One column of the version's quality matrix."""
+        if (version, domain) not in self._scored:
+            scored = self._scored[version, domain] = self.scorer.score(version, self.tests[domain])
+            spec = self.system.spec
+            self.workspace.knowledge.scores.set_quality(spec, version, self.generation, domain, scored.scores)
+        return self._scored[version, domain]
+
+
+class DriftWatch:
+    """Compares each domain's latest traffic with its labelled data, or else with the system's."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._measured_at: dict[tuple[str, str], tuple[int, int]] = {}
+
+    def refresh(self) -> None:
+        knowledge = self._workspace.knowledge
+        knowledge.traffic.expire(self._workspace.settings.keep_traffic_text)
+        for name, system in self._workspace.systems.items():
+            stored, traffic = knowledge.examples.counts(name), knowledge.traffic.counts(name)
+            drift = {domain: found for domain, found in system.drift.items() if domain in traffic}
+            for domain, count in traffic.items():
+                amounts = count, sum(stored.values())
+                if stored and self._measured_at.get((name, domain)) != amounts:
+                    known = knowledge.examples.latest(
+                        name, domain if domain in stored else None, _EXAMPLES_TO_DRIFT_FROM
+                    )
+                    if inputs := knowledge.traffic.inputs(name, domain):
+                        drift[domain] = system.monitor.drift(inputs, known)
+                    self._measured_at[name, domain] = amounts
+            system.drift = drift

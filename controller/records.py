@@ -1,0 +1,115 @@
+"""What the controller keeps of each pass of the loop."""
+
+import time
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from tunegate.core import Features, Forecast
+
+NOP = "nop"
+
+State = Literal[
+    "planned",
+    "queued",
+    "declined",
+    "advised",
+    "awaiting",
+    "superseded",
+    "running",
+    "promoted",
+    "rejected",
+    "failed",
+]
+Trigger = Literal["request", "feedback", "schedule"]
+Matrix = dict[str, dict[str, float]]
+"""Metric, then domain."""
+
+
+class Prospect(BaseModel):
+    """One tactic on one domain's new data, and what it is expected to bring."""
+
+    tactic: str
+    domain: str
+    parent: str
+    new: int
+    old: int
+    price: float
+    latency_steps: int
+    exploring: str | None
+    """Why the tactic's prior stands in for a prediction, if it does."""
+    features: dict[str, Features]
+    basis: dict[str, str]
+    """For each tested domain, which FIP answered."""
+    forecasts: dict[str, dict[str, Forecast]]
+    """Metric, then tested domain."""
+    gain: dict[str, Forecast]
+    """By metric, the aggregate on which the planner branches."""
+
+
+class Verdict(BaseModel):
+    """The gate's finding on one domain."""
+
+    against: str
+    examples: int
+    before: dict[str, float]
+    after: dict[str, float]
+    low: float
+    high: float
+    """One-sided bounds on the gain in the gate's metric."""
+    objection: str | None
+
+    @property
+    def better(self) -> bool:
+        return self.low > 0 and not self.objection
+
+    @property
+    def worse(self) -> bool:
+        return self.high < 0
+
+    def gains(self) -> dict[str, float]:
+        return {metric: self.after[metric] - self.before[metric] for metric in self.after}
+
+
+class Outcome(BaseModel):
+    version: str
+    seconds: float
+    recipe: dict[str, Any]
+    verdicts: dict[str, Verdict]
+    became_default: bool
+    release: int
+
+
+class Decision(BaseModel):
+    id: int | None = None
+    system: str
+    time: float = Field(default_factory=time.time)
+    trigger: Trigger
+    state: State = "planned"
+    tactic: str = NOP
+    domain: str | None = None
+    why: str = ""
+    generation: int = 0
+    weights: dict[str, float] = {}
+    prices: dict[str, float] = {}
+    horizon: int = 0
+    step_seconds: float = 0
+    budget: int = 0
+    prospects: list[Prospect] = []
+    costs: dict[str, float] = {}
+    """Each first move's expected cost over the horizon, from Storm."""
+    model: str = ""
+    started: float | None = None
+    outcome: Outcome | None = None
+    promoted: list[str] = []
+    error: str | None = None
+
+
+class Version(BaseModel):
+    name: str
+    parent: str
+    domain: str
+    tactic: str
+    decision: int
+    recipe: dict[str, Any]
+    time: float = Field(default_factory=time.time)

@@ -1,0 +1,68 @@
+"""Says when the loop runs. All systems share one queue, so one adaptation runs at a time."""
+
+import time
+
+from tunegate.controller.loop import run_pass
+from tunegate.controller.records import NOP, Decision, Trigger
+from tunegate.controller.workspace import System, Workspace
+from tunegate.core import TunegateError
+
+_MOST_SETTLING = 30  # times `settle_seconds`: feedback that never pauses must not hold the loop off
+
+
+class Scheduler:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._history = workspace, workspace.knowledge.history
+        self._loop = workspace.settings.loop
+        self._next_look = dict.fromkeys(workspace.systems, time.monotonic() + self._loop.settle_seconds)
+
+    def request(self, system: System, tactic: str | None, domain: str | None) -> Decision:
+        if tactic not in (None, NOP):
+            system.tactics[str(tactic)]  # raises for one that this system does not have
+        decision = Decision(system=system.spec.name, trigger="request", state="queued", domain=domain)
+        if tactic == NOP:
+            decision.state, decision.why = "declined", "nop was asked for."
+        decision.tactic = tactic or NOP
+        self._history.save(decision)
+        return decision
+
+    def approve(self, system: str | None, id: int | None) -> Decision:
+        with self._workspace.knowledge.transaction():
+            waiting = self._history.in_state("awaiting", system) if id is None else [self._history.get(id)]
+            if len(waiting) != 1:
+                ids = ", ".join(str(decision.id) for decision in waiting)
+                raise TunegateError(f"Name one of the decisions {ids}." if ids else "Nothing awaits approval.", 409)
+            [decision] = waiting
+            if decision.state != "awaiting":
+                raise TunegateError(f"Decision {id} does not await approval: it is {decision.state}.", 409)
+            decision.state = "queued"
+            self._history.save(decision)
+        return decision
+
+    def run_what_is_due(self) -> None:
+        systems = self._workspace.systems
+        while queued := [each for each in self._history.in_state("queued") if each.system in systems]:
+            self._run(systems[queued[0].system], queued[0])
+        due = [(name, trigger) for name, system in systems.items() if (trigger := self._due(system))]
+        if due:
+            name, trigger = min(due, key=lambda each: self._next_look[each[0]])
+            self._run(systems[name], Decision(system=name, trigger=trigger))
+
+    def _due(self, system: System) -> Trigger | None:
+        now, arrivals = time.monotonic(), system.arrivals
+        scheduled = now >= self._next_look[system.spec.name]
+        if arrivals:
+            # Data often comes in several files or requests, and a test set may be among the last.
+            settle = self._loop.settle_seconds
+            if now - arrivals.last < settle and now - arrivals.first < _MOST_SETTLING * settle:
+                return None
+            if arrivals.urgent or arrivals.count >= self._loop.feedback_trigger:
+                return "feedback" if arrivals.count else "schedule"
+        return "schedule" if scheduled else None
+
+    def _run(self, system: System, decision: Decision) -> None:
+        system.arrivals = None
+        run_pass(self._workspace, system, decision)
+        # After an adaptation, another domain may be waiting for its turn.
+        pause = self._loop.settle_seconds if decision.outcome else self._loop.interval_seconds
+        self._next_look[system.spec.name] = time.monotonic() + pause

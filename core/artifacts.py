@@ -1,0 +1,67 @@
+"""The artifact store: versions, and the small documents that processes leave for each other."""
+
+import uuid
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+import fsspec
+from pydantic import BaseModel
+
+DocumentT = TypeVar("DocumentT", bound=BaseModel)
+
+
+class ArtifactStore:
+    """A write goes under a scratch name and is then moved, so nobody reads half of one."""
+
+    def __init__(self, url: str) -> None:
+        self._files, self._root = fsspec.url_to_fs(url)
+
+    def write(self, name: str, document: BaseModel) -> None:
+        self._publish({name: document.model_dump_json().encode()})
+
+    def read(self, name: str, shape: type[DocumentT]) -> DocumentT | None:
+        try:
+            return shape.model_validate_json(self._files.cat_file(f"{self._root}/{name}"))
+        except FileNotFoundError:
+            return None
+
+    def read_all(self, folder: str, shape: type[DocumentT]) -> list[DocumentT]:
+        documents = (self.read(f"{folder}/{name}", shape) for name in self._names(folder))
+        return [document for document in documents if document]
+
+    def remove(self, name: str) -> None:
+        if self._files.exists(path := f"{self._root}/{name}"):
+            self._files.rm(path, recursive=True)
+
+    def put_version(self, system: str, version: str, folder: Path) -> None:
+        """No release names a version until this has returned."""
+        place = _version_folder(system, version)
+        self.remove(place)
+        files = (path for path in folder.rglob("*") if path.is_file())
+        self._publish({f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in files})
+
+    def get_version(self, system: str, version: str, folder: Path) -> Path:
+        place = _version_folder(system, version)
+        if not (names := self._names(place)):
+            raise FileNotFoundError(f"the artifact store has no version {version} of {system}")
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            self._files.get_file(f"{self._root}/{place}/{name}", str(folder / name))
+        return folder
+
+    def _names(self, folder: str) -> list[str]:
+        place = f"{self._root}/{folder}"
+        return [path.removeprefix(f"{place}/") for path in self._files.find(place)]
+
+    def _publish(self, contents: dict[str, bytes]) -> None:
+        for name, content in contents.items():
+            scratch, path = f"{self._root}/scratch/{uuid.uuid4().hex}", f"{self._root}/{name}"
+            for place in (scratch, path):
+                self._files.makedirs(place.rpartition("/")[0], exist_ok=True)
+            self._files.pipe_file(scratch, content)
+            self._files.mv(scratch, path)
+
+
+def _version_folder(system: str, version: str) -> str:
+    return f"versions/{quote(system, safe='')}/{version}"

@@ -1,0 +1,40 @@
+"""The hooks of the `tunegate` entry-point group. Each returns a list and may leave out `settings`."""
+
+from collections.abc import Sequence
+
+import pluggy
+
+from tunegate.core.readers import Reader
+from tunegate.core.settings import Settings
+from tunegate.core.systems import Metric, SystemKind
+from tunegate.core.tactics import Tactic, Utility
+
+GROUP = "tunegate"
+
+hookspec = pluggy.HookspecMarker(GROUP)
+hookimpl = pluggy.HookimplMarker(GROUP)
+
+
+@hookspec
+def system_kinds(settings: Settings) -> Sequence[SystemKind]:
+    raise NotImplementedError
+
+
+@hookspec
+def tactics(settings: Settings) -> Sequence[Tactic]:
+    raise NotImplementedError
+
+
+@hookspec
+def metrics(settings: Settings) -> Sequence[Metric]:
+    raise NotImplementedError
+
+
+@hookspec
+def utilities(settings: Settings) -> Sequence[Utility]:
+    raise NotImplementedError
+
+
+@hookspec
+def readers(settings: Settings) -> Sequence[Reader]:
+    raise NotImplementedError

@@ -1,0 +1,97 @@
+"""The values that the gateway, the controller and plugins share."""
+
+import time
+import uuid
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, BaseModel, Field, JsonValue
+
+BASE = "base"
+"""The version that is the model as published, with no adaptation."""
+
+GENERAL = "general"
+"""The domain of requests and feedback that name none."""
+
+MIN_TEST_EXAMPLES = 100
+"""The gate does not judge a domain on fewer."""
+
+
+def _checked_domain(name: str) -> str:
+    name = name.strip().lower()
+    if not name:
+        return GENERAL
+    if len(name) > 64 or not all(letter.isalnum() or letter in "-_. " for letter in name):
+        raise ValueError("a domain has at most 64 letters, digits, spaces, dots, hyphens and underscores")
+    return name
+
+
+Domain = Annotated[str, AfterValidator(_checked_domain)]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An input with its right answer: for a translator, a source text and its translation."""
+
+    id: int
+    domain: str
+    input: Any
+    label: Any
+    supplied_test: bool = False
+    tried: bool = False
+    """Whether an adaptation has had it, so that it is no longer new and can never be a test."""
+
+
+class Forecast(NamedTuple):
+    """The 5th, 50th and 95th percentile of a gain."""
+
+    low: float
+    median: float
+    high: float
+
+
+class Spec(BaseModel, frozen=True):
+    """Everything needed to load a system's base model."""
+
+    name: str
+    kind: str
+    base: str
+    """Identifies the model's exact weights. Versions belong to one base."""
+    options: dict[str, Any] = {}
+    languages: tuple[str, str] | None = None
+    """Source and target, for a system that answers `/translate`."""
+
+
+class Release(BaseModel, frozen=True):
+    """Which version serves each domain."""
+
+    number: int
+    domains: dict[str, str] = {}
+    default: str = BASE
+    previous: int | None = None
+    """Where a rollback leads."""
+    reason: str = ""
+
+    def version_for(self, domain: str) -> str:
+        return self.domains.get(domain, self.default)
+
+    def versions(self) -> set[str]:
+        return {self.default, *self.domains.values()}
+
+
+class Event(BaseModel):
+    """An entry of the event log. Its id, not its content, tells a retry from a repeat."""
+
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    time: float = Field(default_factory=time.time)
+    system: str
+    domain: Domain = GENERAL
+
+
+class Feedback(Event):
+    examples: list[tuple[JsonValue, JsonValue]]
+
+
+class Traffic(Event):
+    count: int
+    inputs: list[JsonValue] = []

@@ -1,0 +1,62 @@
+"""What replicas and the controller tell each other through the artifact store."""
+
+import tempfile
+import time
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from tunegate.core.artifacts import ArtifactStore
+from tunegate.core.records import BASE, Release, Spec
+from tunegate.core.systems import Model
+
+SNAPSHOT = "snapshot.json"
+CONTROLLER_ADDRESS = "controller.json"
+REPLICAS = "replicas"
+
+HEARTBEAT_SECONDS = 2.0
+_SILENCE_OF_A_DEAD_REPLICA = 5 * HEARTBEAT_SECONDS
+
+
+class Offering(BaseModel):
+    spec: Spec
+    release: Release
+
+
+class Snapshot(BaseModel):
+    """All that a replica needs in order to boot."""
+
+    installation: str
+    key_hashes: list[str]
+    systems: dict[str, Offering]
+    unavailable: dict[str, str]
+    """Systems whose model could not be had, with the reason."""
+
+
+class Address(BaseModel):
+    url: str
+
+
+class Heartbeat(BaseModel):
+    replica: str
+    time: float = Field(default_factory=time.time)
+    releases: dict[str, int]
+    errors: dict[str, str]
+
+
+def read_snapshot(store: ArtifactStore) -> Snapshot:
+    if snapshot := store.read(SNAPSHOT, Snapshot):
+        return snapshot
+    raise FileNotFoundError(f"the artifact store has no {SNAPSHOT}")
+
+
+def live_replicas(store: ArtifactStore) -> list[Heartbeat]:
+    oldest = time.time() - _SILENCE_OF_A_DEAD_REPLICA
+    return [beat for beat in store.read_all(REPLICAS, Heartbeat) if beat.time > oldest]
+
+
+def load_version(store: ArtifactStore, base: Model, system: str, version: str) -> Model:
+    if version == BASE:
+        return base
+    with tempfile.TemporaryDirectory() as folder:
+        return base.with_version(store.get_version(system, version, Path(folder)))

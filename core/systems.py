@@ -1,0 +1,91 @@
+"""What a plugin implements to add a kind of system or a metric."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tunegate.core.records import Example, Spec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Features = dict[str, float]
+"""Names that start with `count.new` are taken to grow in step with the new data."""
+
+
+class Model(Protocol):
+    """One version, ready to answer. The gateway and the scorer both go through it, from several threads."""
+
+    def predict(self, inputs: Sequence[Any]) -> list[Any]: ...
+
+    def with_version(self, folder: Path) -> Model:
+        """The version that a tactic wrote to `folder`. Called on the base model, which must not change."""
+
+
+@dataclass(frozen=True)
+class Split:
+    tests: Mapping[str, Sequence[Example]]
+    """By domain, each large enough for the gate. Any change starts a new generation."""
+    training: Sequence[Example]
+    missing_tests: Mapping[str, int]
+    """For a domain with no test set yet, the examples that it lacks for one."""
+
+
+class Monitor(Protocol):
+    """What the controller needs to know about one system's data. `split` is called from several threads."""
+
+    def split(self, examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
+        """Divides all examples, oldest first, given the test sets in force. A tried one is never a test."""
+
+    def features(
+        self, old: Sequence[Example], new: Sequence[Example], tests: Mapping[str, Sequence[Example]]
+    ) -> dict[str, Features]:
+        """For each tested domain, how the new data stands to the old and to that test set."""
+
+    def drift(self, traffic: Sequence[Any], known: Sequence[Example]) -> Features:
+        """How far recent inputs lie from the labelled data."""
+
+    def objection(self, outputs: Sequence[Any], tests: Sequence[Example]) -> str | None:
+        """A reason never to promote the version that gave these outputs, whatever it scores."""
+
+
+class SystemKind(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def prepare(self, name: str, options: Mapping[str, Any], recorded: Spec | None) -> Spec:
+        """Validates the options and fetches what is needed to start offline.
+
+        `recorded` is the spec of the last start: keep its base unless the options ask for another.
+        A `TunegateError` with status 503 sets this system aside; any other stops the start.
+        """
+
+    def load(self, spec: Spec, threads: int) -> Model: ...
+
+    def metrics(self, spec: Spec) -> Sequence[str]:
+        """The rows of the quality matrix. The gate judges by the first."""
+
+    def monitor(self, spec: Spec, cache: Path) -> Monitor: ...
+
+    def fault(self, input: Any, label: Any) -> str | None:
+        """Why this example cannot be stored, if it cannot."""
+
+
+class Metric(Protocol):
+    """A score from 0 to 100, higher being better, in two steps so that resampling is cheap."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def signature(self) -> str:
+        """Tells apart scores that are not comparable."""
+
+    def statistics(self, outputs: Sequence[Any], examples: Sequence[Example]) -> NDArray[np.float64]:
+        """One row an example. Rows add up."""
+
+    def score(self, totals: NDArray[np.float64]) -> float: ...

@@ -1,0 +1,85 @@
+"""What a plugin implements to add a way to adapt, or a way to price outcomes."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from tunegate.core.records import Example, Forecast, Spec
+
+Gain = Mapping[str, float]
+"""For each metric, the change in served quality: the domains' gains, weighted by traffic."""
+
+Recipe = dict[str, Any]
+"""How a version was made, as JSON values. It is kept with the version and its impact rows."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """One domain of one system, as a tactic sees it."""
+
+    spec: Spec
+    domain: str
+    new: Sequence[Example]
+    old: Sequence[Example]
+    """Tried before, less what proved harmful."""
+    time_cap_seconds: float
+
+
+@dataclass(frozen=True)
+class Terms:
+    seconds: float
+    """The latency that the planner allows for."""
+    price: float = 1.0
+    """In fine-tunes: the utility's cost is multiplied by it."""
+    min_new: int = 1
+    """The precondition: the planner does not consider fewer new examples."""
+
+
+@dataclass(frozen=True)
+class Job:
+    situation: Situation
+    parent: Path | None
+    """The folder of the version that serves the domain; None for the base model."""
+    output: Path
+    threads: int
+    seed: int
+    report: Callable[[float], None]
+    """Takes the fraction done."""
+
+
+class Tactic(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def kinds(self) -> Collection[str]:
+        """The kinds of system that it can adapt."""
+
+    @property
+    def prior(self) -> Forecast:
+        """The gain that the planner assumes while it explores."""
+
+    def terms(self, situation: Situation) -> Terms: ...
+
+    def execute(self, job: Job) -> Recipe:
+        """Writes a candidate version into `job.output`. Runs in a Ray task, at low priority."""
+
+
+class Utility(Protocol):
+    """What outcomes cost the user. No cost is negative. The planner minimises their expected sum."""
+
+    @property
+    def name(self) -> str: ...
+
+    def prices(self) -> Mapping[str, float]:
+        """The assumptions that `explain` shows."""
+
+    def acting(self, price: float, gain: Gain) -> float:
+        """The cost, paid once, of a tactic that turns out to bring `gain`."""
+
+    def missing(self, gain: Gain) -> float:
+        """The cost of one step spent without a `gain` that was to be had."""
+
+    def running(self, step: int, gained: Gain) -> float:
+        """The cost of serving through one step, `gained` above today's quality."""

@@ -1,0 +1,65 @@
+"""Turns text into a model's tokens and back, the same way for serving and for training."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from transformers import AutoTokenizer
+
+from tunegate.engine.checkpoints import Checkpoint
+from tunegate.engine.prefixes import source_prefix
+from tunegate.engine.segmentation import Segmented, segment
+
+Tokens = list[int]
+
+_MOST_SOURCE_TOKENS = 200  # models drop clauses long before their window is full
+_MOST_CHARACTERS_A_TOKEN = 20
+
+
+class Codec:
+    def __init__(self, checkpoint: Checkpoint, source: str, target: str, window: int) -> None:
+        self.source, self.target = source, target
+        self._prefix = source_prefix(checkpoint, source, target)
+        self._window = window
+        self._most_source_tokens = min(_MOST_SOURCE_TOKENS, window // 2)
+        # "</s>" in a user's text is text.
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder, split_special_tokens=True)
+        self._lock = threading.Lock()  # Marian's tokenizer switches between its two languages
+        self.unknown: int = self._tokenizer.unk_token_id
+
+    def segment(self, text: str) -> Segmented:
+        return segment(text, self.source, self._fits)
+
+    def encode(self, sentence: str) -> Tokens:
+        with self._lock:
+            return list(self._tokenizer(self._prefix + sentence, verbose=False).input_ids)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        with self._lock:
+            text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return str(text).strip()
+
+    def longest_output(self, source: Tokens) -> int:
+        """Bounds a model that repeats itself."""
+        return min(self._window - 1, 3 * len(source) + 8)
+
+    def lessons(self, source_text: str, target_text: str) -> list[tuple[Tokens, Tokens]]:
+        """What a pair teaches, a sentence at a time where both sides agree on their number.
+
+        A target that the vocabulary cannot spell is left out: it would teach the unknown token.
+        """
+        sources = self.segment(source_text).sentences
+        targets = segment(target_text, self.target, lambda _: True).sentences
+        if len(sources) != len(targets):
+            sources, targets = [source_text.strip()], [target_text.strip()]
+        lessons = []
+        for source, target in zip(sources, targets, strict=True):
+            with self._lock:
+                wanted = list(self._tokenizer(text_target=target, verbose=False).input_ids)
+            if self._fits(source) and len(wanted) < self._window and self.unknown not in wanted:
+                lessons.append((self.encode(source), wanted))
+        return lessons
+
+    def _fits(self, sentence: str) -> bool:
+        most = self._most_source_tokens
+        return len(sentence) <= most * _MOST_CHARACTERS_A_TOKEN and len(self.encode(sentence)) <= most

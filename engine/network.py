@@ -1,0 +1,67 @@
+"""A checkpoint's weights in `transformers`, and generation with them."""
+
+import copy
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch.nn.utils.rnn import pad_sequence
+
+from tunegate.engine.checkpoints import Checkpoint
+from tunegate.engine.codec import Codec, Tokens
+
+
+def load_network(checkpoint: Checkpoint, source: str, target: str) -> tuple[Any, Codec]:
+    transformers.logging.disable_progress_bar()
+    network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint.folder, dtype=torch.float32)
+    network.generation_config.max_length = None  # each batch sets its own limit
+    codec = Codec(checkpoint, source, target, getattr(network.config, "max_position_embeddings", 512))
+    return network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), codec
+
+
+def with_adapter(network: Any, folder: Path) -> Any:
+    """A second network that shares the first one's weights and leaves it as it is."""
+    from peft import PeftModel
+
+    shared = {id(tensor): tensor for tensor in itertools.chain(network.parameters(), network.buffers())}
+    return PeftModel.from_pretrained(copy.deepcopy(network, shared), folder).eval()
+
+
+def batches(lengths: Sequence[int], most_rows: int, most_tokens: int) -> Iterator[list[int]]:
+    """Indices grouped by length, so that little is spent on padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) == most_rows or (len(batch) + 1) * lengths[index] > most_tokens):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def padded(network: Any, rows: Sequence[Tokens], filler: int) -> torch.Tensor:
+    tensors = [torch.tensor(row) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=filler).to(network.device)
+
+
+def encoder_inputs(network: Any, sources: Sequence[Tokens]) -> dict[str, torch.Tensor]:
+    return {
+        "input_ids": padded(network, sources, network.config.pad_token_id),
+        "attention_mask": padded(network, [[1] * len(source) for source in sources], 0),
+    }
+
+
+@torch.inference_mode()
+def generate(network: Any, codec: Codec, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
+    limits = [codec.longest_output(source) for source in sources]
+    outputs = network.generate(
+        **encoder_inputs(network, sources),
+        num_beams=beam_size,
+        do_sample=False,
+        max_new_tokens=max(limits),
+        suppress_tokens=[codec.unknown, *(network.generation_config.suppress_tokens or [])],
+    )
+    return [output[1 : limit + 1] for output, limit in zip(outputs.tolist(), limits, strict=True)]
