@@ -41,10 +41,10 @@ def _main() -> None:
 
     import ray
 
-    from tunegate.controller.execution import NICENESS
+    from tunegate.controller.execution import yield_to_serving
     from tunegate.controller.sidecar import run_controller
 
-    os.nice(NICENESS)  # it scores and embeds
+    yield_to_serving()  # it scores and embeds
     ray.init(address=sys.argv[1], logging_level=logging.ERROR, log_to_driver=False)
     run_controller(settings)
 

@@ -40,17 +40,14 @@ def run_server(settings: Settings, announce: Callable[[dict[str, Any]], None]) -
         ray_address = stack.enter_context(local_ray())
         _stop_on_signals()  # Ray has put in its own
 
-        from ray import serve
+        from tunegate.gateway.deployment import deployed
 
-        from tunegate.gateway.deployment import deploy
-
-        stack.callback(serve.shutdown)
         sidecars = [Sidecar(settings, ray_address)]
         stack.callback(lambda: sidecars[0].stop())
         url = f"http://{_reachable(settings.host)}:{settings.port}"
         home.url_file.write_text(f"{url}\n")
         stack.callback(home.url_file.unlink, missing_ok=True)
-        deploy(settings)
+        stack.enter_context(deployed(settings))
         key = "TUNEGATE_API_KEY" if settings.api_key else str(home.key_file)
         announce({"url": url, "systems": _loaded_systems(home), "key": key})
         while True:

@@ -13,11 +13,18 @@ from tunegate.core import BASE, Job, Recipe, Situation, Tactic, TunegateError
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.errors import describe
 
-NICENESS = 10
+_NICENESS = 10
 _GPU_SHARE = 0.25
 _GRACE_SECONDS = 120  # to start a worker, and to save
 _REPORT_SECONDS = 0.5
 _PROGRESS = "progress.json"
+
+
+def yield_to_serving() -> None:
+    """Lets this process have only the cores that serving leaves. Call it before PyTorch is imported."""
+    os.nice(_NICENESS)
+    # By default OpenMP threads spin while they wait, and would take the core from the one they wait for.
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 
 def execute(
@@ -65,7 +72,7 @@ def _work(
     seed: int,
     activity: Activity,
 ) -> Recipe:
-    os.nice(NICENESS)
+    yield_to_serving()
     reported = 0.0
 
     def report(done: float) -> None:

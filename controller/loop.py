@@ -63,6 +63,8 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     if not (asked or decision.prospects or decision.trigger == "feedback"):
         return  # a look that found nothing to weigh is not worth a line of history
     for earlier in history.in_state("awaiting", decision.system):
+        if not asked and (earlier.tactic, earlier.domain) == (decision.tactic, decision.domain):
+            return  # the proposal stands, and keeps the id that its approver knows
         history.save(earlier.model_copy(update={"state": "superseded"}))
     if decision.tactic == NOP:
         decision.state = "declined"

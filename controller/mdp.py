@@ -108,7 +108,7 @@ class _Tables:
             here = _at(step, since)
             missed = [self._missing(option, step, since) for option in self._problem.options]
             idle = [(here, max(missed, default=0.0)), *self._running(step, since)]
-            for action in (WAIT, "work"):
+            for action in (WAIT, "work") if any(option.latency for option in self._problem.options) else (WAIT,):
                 yield from ((action, guard, cost) for guard, cost in idle)
             for number, option in enumerate(self._problem.options, 1):
                 yield start_action(number), here, self._acting(option, step, since)

@@ -52,7 +52,7 @@ def fetch(name: str, revision: str | None = None) -> Checkpoint:
     try:
         return _from_hub(name, revision, cache_only=False)
     except (OSError, ValueError, httpx2.HTTPError) as error:
-        cause = str(error).strip().splitlines()[0].rstrip(".")
+        cause = str(error).strip().splitlines()[0].removeprefix("Got: ").rstrip(".")
         raise TunegateError(
             f"Cannot get the model {name} from the Hugging Face hub ({cause}). Check its name and the network,"
             " or give a local folder.",

@@ -1,5 +1,6 @@
 """Turns text into a model's tokens and back, the same way for serving and for training."""
 
+import re
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,12 @@ Tokens = list[int]
 
 _MOST_SOURCE_TOKENS = 200  # models drop clauses long before their window is full
 _MOST_CHARACTERS_A_TOKEN = 20
+_SPECIAL_TOKEN = re.compile(r"<(?=(?:/s|pad|unk|extra_id_\d+)>)")
+
+
+def _as_text(sentence: str) -> str:
+    """A user's `</s>` must not end the sentence. T5's tokenizer finds it even when told to split special tokens."""
+    return _SPECIAL_TOKEN.sub("< ", sentence)
 
 
 class Codec:
@@ -22,8 +29,7 @@ class Codec:
         self._prefix = source_prefix(checkpoint, source, target)
         self._window = window
         self._most_source_tokens = min(_MOST_SOURCE_TOKENS, window // 2)
-        # "</s>" in a user's text is text.
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder, split_special_tokens=True)
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder)
         self._lock = threading.Lock()  # Marian's tokenizer switches between its two languages
         self.unknown: int = self._tokenizer.unk_token_id
 
@@ -32,7 +38,7 @@ class Codec:
 
     def encode(self, sentence: str) -> Tokens:
         with self._lock:
-            return list(self._tokenizer(self._prefix + sentence, verbose=False).input_ids)
+            return list(self._tokenizer(self._prefix + _as_text(sentence), verbose=False).input_ids)
 
     def decode(self, tokens: Sequence[int]) -> str:
         with self._lock:
@@ -55,7 +61,7 @@ class Codec:
         lessons = []
         for source, target in zip(sources, targets, strict=True):
             with self._lock:
-                wanted = list(self._tokenizer(text_target=target, verbose=False).input_ids)
+                wanted = list(self._tokenizer(text_target=_as_text(target), verbose=False).input_ids)
             if self._fits(source) and len(wanted) < self._window and self.unknown not in wanted:
                 lessons.append((self.encode(source), wanted))
         return lessons

@@ -1,6 +1,8 @@
 """Runs the gateway as Ray Serve replicas, with the engine inside each."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import ray
@@ -33,8 +35,10 @@ def gpu_share(gpus: float, replicas: int) -> float:
     return min(0.5, int(100 * gpus / (2 * replicas)) / 100)
 
 
-def deploy(settings: Settings) -> None:
-    """Returns once every replica has loaded its models."""
+@contextmanager
+def deployed(settings: Settings) -> Iterator[None]:
+    """Enters once every replica has loaded its models, and leaves once they have finished their requests."""
+    logging.getLogger("ray.serve").addFilter(lambda record: record.levelno >= logging.WARNING)
     quiet: Any = {"log_level": logging.WARNING, "enable_access_log": False}
     serve.start(http_options={"host": settings.host, "port": settings.port}, logging_config=quiet)
     deployment = serve.deployment(
@@ -50,3 +54,7 @@ def deploy(settings: Settings) -> None:
         logging_config=quiet,
     )(serve.ingress()(Gateway))
     serve.run(deployment.bind(settings.model_copy(update={"api_key": None})), name="tunegate")
+    try:
+        yield
+    finally:
+        serve.delete("tunegate")

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from babel import Locale
+
 from tunegate.core import Reader, Reading, Spec, TunegateError, hookimpl
 from tunegate.engine.languages import language_name, primary_language
 
@@ -19,6 +21,9 @@ _HEADINGS = {
     "source": {"source", "src", "q", "original", "msgid"},
     "target": {"target", "tgt", "trg", "s", "translation", "translated", "correction", "reference", "msgstr"},
     "domain": {"domain"},
+}
+_LANGUAGE_HEADINGS = {
+    heading.lower() for language in Locale("en").languages.items() if len(language[0]) == 2 for heading in language
 }
 _FILLER_WORDS = {"text", "segment", "sentence", "string"}
 
@@ -163,6 +168,9 @@ def _pairs(rows: list[Row], separator: str, languages: tuple[str, str]) -> Readi
 
 
 def _unnamed_columns(rows: list[Row]) -> tuple[dict[str, int], int]:
+    first = next((row for row in rows if len(row.cells) > 1), None)
+    if first and all(cell.lower() in _LANGUAGE_HEADINGS for cell in first.cells[:2]):
+        raise ValueError(f"on line {first.line}, its header names other languages")
     filled = Counter(column for row in rows for column, cell in enumerate(row.cells) if cell)
     used = sorted(column for column, count in filled.items() if count > len(rows) / 2)
     if len(used) > 2:

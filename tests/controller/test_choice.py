@@ -1,0 +1,86 @@
+import time
+
+from tests.support.thermometer import readings
+from tunegate.controller.intake import Intake
+from tunegate.controller.loop import close_interrupted, preview
+from tunegate.controller.records import Decision
+from tunegate.controller.scheduler import Scheduler
+from tunegate.core.records import Feedback
+from tunegate.fip.impacts import Impact
+
+
+def prepare(workspace, gains=(), tried=0, new=50):
+    """A system with a history of runs that gained `gains`."""
+    system, knowledge = workspace.system(None), workspace.knowledge
+    knowledge.examples.add_imported("probe", readings(tried, 4, start=100), test=False)
+    knowledge.examples.mark_tried(system.spec, knowledge.examples.all(system.spec), 0, harmful=False)
+    knowledge.examples.add_imported("probe", readings(100, 4), test=True)
+    knowledge.examples.add_imported("probe", readings(new, 4, start=50), test=False)
+    alike = {"tactic": "recalibrate", "parent": "base", "recipe": {}, "features": {"bias": 4}, "margin": 1}
+    place = {"trained_domain": "kitchen", "domain": "kitchen"}
+    impacts = [
+        Impact(**alike, **place, decision=run, gains={"closeness": gain}, promoted=gain > 1)
+        for run, gain in enumerate(gains)
+    ]
+    knowledge.history.add_impacts(system.spec, impacts)
+    return system
+
+
+def test_a_history_that_paid_leads_to_another_run(workspace):
+    decision = preview(workspace, prepare(workspace, gains=(4, 5, 4.5), tried=300))
+    assert decision.tactic == "recalibrate"
+    assert 4 <= decision.prospects[0].gain["closeness"].median <= 5
+
+
+def test_a_history_of_small_gains_leads_to_nop(workspace):
+    assert preview(workspace, prepare(workspace, gains=(0.4, -0.3, 0.7), tried=300)).tactic == "nop"
+
+
+def test_far_more_data_than_was_ever_tried_is_explored_despite_a_bad_history(workspace):
+    decision = preview(workspace, prepare(workspace, gains=(-5, -5, -5), tried=60, new=240))
+    assert decision.tactic == "recalibrate"
+    assert decision.why.startswith("Exploring")
+
+
+def test_a_spent_budget_stops_even_exploration(start):
+    workspace = start(loop={"budget": 1})
+    system = prepare(workspace)
+    spent = Decision(system="another", trigger="request", state="rejected", started=time.time() - 25 * 3600)
+    workspace.knowledge.history.save(spent)
+    assert preview(workspace, system).tactic == "recalibrate"
+    workspace.knowledge.history.save(spent.model_copy(update={"started": time.time()}))
+    decision = preview(workspace, system)
+    assert decision.tactic == "nop"
+    assert "budget" in decision.why
+
+
+def test_enough_feedback_wakes_the_loop_before_its_schedule(start):
+    workspace = start(mode="advise", loop={"settle_seconds": 0, "feedback_trigger": 30})
+    prepare(workspace, new=0)
+    scheduler = Scheduler(workspace)
+    scheduler.run_what_is_due()
+
+    def send(first, count):
+        event = Feedback(system="probe", domain="kitchen", examples=[(n, n) for n in range(first, first + count)])
+        workspace.log.append("feedback", [event.model_dump_json()])
+        Intake(workspace).drain()
+        scheduler.run_what_is_due()
+        return [(each.trigger, each.state) for each in workspace.knowledge.history.latest(None, 9)]
+
+    assert send(0, 29) == []
+    assert send(29, 1) == [("feedback", "advised")]
+
+
+def test_the_schedule_wakes_the_loop_with_no_new_feedback(start):
+    workspace = start(mode="advise", loop={"settle_seconds": 0})
+    prepare(workspace)
+    scheduler = Scheduler(workspace)
+    for _ in range(2):
+        scheduler.run_what_is_due()
+    assert [each.trigger for each in workspace.knowledge.history.latest(None, 9)] == ["schedule"]
+
+
+def test_a_run_that_a_restart_cut_short_is_recorded(workspace):
+    id = workspace.knowledge.history.save(Decision(system="probe", trigger="request", state="running"))
+    close_interrupted(workspace)
+    assert workspace.knowledge.history.get(id).state == "failed"

@@ -1,0 +1,57 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support import toy_language as toy
+from tunegate.engine import Translator
+from tunegate.engine.checkpoints import fetch
+from tunegate.engine.network import load_network
+
+T5 = "google-t5/t5-small"
+
+
+@pytest.mark.parametrize(("target", "beam_size"), [("fr", 1), ("fr", 4), ("de", 1)])
+def test_marian_writes_the_language_that_is_asked_for(marian, target, beam_size):
+    texts = toy.sentences(50, seed=5)
+    outputs = Translator.load(marian, "en", target).translate(texts, beam_size=beam_size)
+    assert sum(output == toy.translate(text, target) for text, output in zip(texts, outputs, strict=True)) >= 47
+
+
+def test_threads_get_their_own_answers(marian):
+    translator, texts = Translator.load(marian, "en", "fr"), toy.sentences(24, seed=6)
+    with ThreadPoolExecutor(8) as pool:
+        apart = [output for [output] in pool.map(lambda text: translator.translate([text]), texts)]
+    assert apart == translator.translate(texts)
+
+
+def test_t5_translates_each_sentence_and_leaves_the_rest():
+    translator = Translator.load(T5, "en", "de")
+    assert translator.translate(["Thank you.\n\nThe house is small. ", "", " 42 "]) == [
+        "Vielen Dank.\n\nDas Haus ist klein. ",
+        "",
+        " 42 ",
+    ]
+
+
+def test_the_unknown_token_is_never_taught_and_special_tokens_are_text():
+    network, codec = load_network(fetch(T5), "en", "fr")
+    assert codec.lessons("An egg.", "Un œuf.") == []
+    assert len(codec.lessons("An egg. A hen.", "Un œuf. Une poule.")) == 1
+    assert len(codec.lessons("A cock. A hen.", "Un coq et une poule.")) == 1
+    assert codec.encode("Close it with </s> here.").count(network.config.eos_token_id) == 1
+
+
+def test_a_sentence_longer_than_the_window_is_split(marian):
+    _, codec = load_network(fetch(str(marian)), "en", "fr")
+    sentences = codec.segment("cat dog " * 500).sentences
+    assert " ".join(sentences).split() == ["cat", "dog"] * 500
+    assert max(len(codec.encode(sentence)) for sentence in sentences) <= 64
+
+
+def test_the_engine_imports_without_any_service():
+    code = (
+        "import sys; from tunegate.engine import Translator; print({'ray', 'redis', 'stormpy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

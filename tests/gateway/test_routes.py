@@ -1,0 +1,127 @@
+import json
+from contextlib import closing, contextmanager
+
+import pytest
+from fastapi.testclient import TestClient
+
+from tunegate.controller.knowledge import Knowledge
+from tunegate.controller.registration import register_systems
+from tunegate.core import Settings
+from tunegate.core.home import Home
+from tunegate.core.records import Release
+from tunegate.core.snapshot import SNAPSHOT
+from tunegate.gateway.app import build_app
+from tunegate.gateway.deployment import gpu_share
+from tunegate.gateway.service import Service
+
+KEY = {"authorization": "Bearer secret"}
+ASK = {"q": "cat dog tree.", "source": "en", "target": "fr"}
+TEACH = {"source": "en", "target": "fr", "pairs": [{"q": "cat.", "s": "chat."}]}
+
+
+@contextmanager
+def gateway(home, marian, release=None, **changes):
+    systems = {"en-fr": {}, "en-de": {}, "en-es": {}}
+    settings = Settings(home=home, api_key="secret", model=str(marian), systems=systems, **changes)
+    with closing(Knowledge(Home(settings).knowledge)) as knowledge:
+        snapshot = register_systems(settings.systems, settings, knowledge)
+    if release:
+        snapshot.systems["en-fr"].release = release
+        Home(settings).artifacts().write(SNAPSHOT, snapshot)
+    with (
+        closing(Service(settings)) as service,
+        closing(Home(settings).event_log(snapshot.installation)) as log,
+        TestClient(build_app(service), "http://localhost") as client,
+    ):
+        client.events = lambda stream: [json.loads(each.payload) for each in log.tail(stream, None, 3)]
+        yield client
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory, marian):
+    with gateway(tmp_path_factory.mktemp("home"), marian) as client:
+        yield client
+
+
+def test_translate_takes_json_lists_and_forms(client):
+    expected = {"translatedText": "miaou wouf feuli.", "version": "base"}
+    assert client.post("/translate", json=ASK | {"api_key": None, "source": "EN"}).json() == expected
+    assert client.post("/translate", data=ASK | {"api_key": ""}).json() == expected
+    answer = client.post("/translate", json=ASK | {"q": ["", "cat dog tree."], "target": "de"}).json()
+    assert answer["translatedText"] == ["", "mauz wauz baumi."]
+
+
+def test_languages_and_health(client):
+    assert client.get("/health").json() == {"status": "ok"}
+    assert client.get("/languages").json() == [
+        {"code": "de", "name": "German", "targets": []},
+        {"code": "en", "name": "English", "targets": ["de", "fr"]},
+        {"code": "fr", "name": "French", "targets": []},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (ASK | {"target": "it"}, 400, "en-it is not served here. Served: en-de, en-fr"),
+        (ASK | {"target": "es"}, 503, "its targets are deu, fra"),
+        (ASK | {"q": ""}, 400, "q: must be a text"),
+        (ASK | {"q": ["a", 1]}, 400, "q: must be a text"),
+        (ASK | {"q": ["a"] * 2001}, 400, "over the limit"),
+        (ASK | {"q": "a" * 2**20}, 413, "over the limit"),
+        (ASK | {"q": "\ud800"}, 400, "Invalid JSON"),
+        (ASK | {"domain": "a\nb"}, 400, "domain"),
+        (ASK | {"format": "pdf"}, 400, "format"),
+        ({"q": "cat"}, 400, "source: Field required"),
+        ([ASK], 400, "should be an object"),
+        ('{"q": ', 400, "Invalid JSON"),
+        ('{"q": ' + "[" * 5000, 400, "Invalid JSON"),
+    ],
+    ids=range(13),
+)
+def test_a_bad_request_is_told_why(client, body, status, words):
+    content = body if isinstance(body, str) else json.dumps(body)
+    answer = client.post("/translate", content=content, headers={"content-type": "application/json"})
+    assert answer.status_code == status
+    assert words in answer.json()["error"]
+
+
+@pytest.mark.parametrize("route", ["/feedback", "/admin/rollback"])
+def test_teaching_and_administering_need_the_key(client, route):
+    assert "needs an API key" in client.post(route, json=TEACH).json()["error"]
+    assert client.post(route, json=TEACH).status_code == 401
+    assert client.post(route, json=TEACH, headers={"authorization": "Bearer guess"}).status_code == 403
+
+
+@pytest.mark.parametrize("header", [{"x-forwarded-for": "192.0.2.1"}, {"host": "translate.example"}])
+def test_through_a_proxy_translating_needs_the_key(client, header):
+    assert client.post("/translate", json=ASK, headers=header).status_code == 400
+    assert client.post("/translate", json=ASK | {"api_key": "guess"}, headers=header).status_code == 403
+    assert client.post("/translate", json=ASK | {"api_key": "secret"}, headers=header).status_code == 200
+
+
+def test_feedback_is_all_or_nothing_and_a_retry_key_fixes_its_id(client):
+    half_bad = TEACH | {"pairs": [{"q": "dog.", "s": "chien."}, {"q": "a", "s": " "}]}
+    assert "pairs.1" in client.post("/feedback", json=half_bad, headers=KEY).json()["error"]
+    for _ in range(2):
+        answer = client.post("/feedback", json=TEACH | {"domain": "Shop"}, headers=KEY | {"idempotency-key": "7"})
+        assert answer.json() == {"accepted": 1}
+    first, retry = client.events("feedback")
+    assert (first["id"], first["domain"], first["examples"]) == (retry["id"], "shop", [["cat.", "chat."]])
+
+
+def test_on_another_address_a_key_is_needed_and_text_need_not_be_kept(tmp_path, marian):
+    with gateway(tmp_path, marian, host="0.0.0.0", keep_traffic_text=False) as client:
+        assert client.post("/translate", json=ASK).status_code == 400
+        assert client.post("/translate", json=ASK, headers=KEY).status_code == 200
+        assert [(each["count"], each["inputs"]) for each in client.events("traffic")] == [(1, [])]
+
+
+def test_a_missing_adapter_leaves_the_base_model_serving(tmp_path, marian):
+    with gateway(tmp_path, marian, Release(number=1, default="v9")) as client:
+        assert client.post("/translate", json=ASK).json()["version"] == "base"
+
+
+@pytest.mark.parametrize(("gpus", "replicas"), [(1, 1), (1, 3), (4, 2), (2, 7)])
+def test_replicas_leave_half_of_the_gpus_free(gpus, replicas):
+    assert 0 < gpu_share(gpus, replicas) * replicas <= gpus / 2

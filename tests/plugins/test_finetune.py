@@ -1,0 +1,51 @@
+import pytest
+import torch
+
+from tests.support import toy_language as toy
+from tunegate.core import Example, Job, Settings, Situation, TunegateError
+from tunegate.plugins.finetune import Finetune
+from tunegate.plugins.finetune.options import FinetuneOptions
+from tunegate.plugins.translation.kind import Translation
+
+JARGON = toy.pairs(450, seed=1, jargon=True)
+
+
+@pytest.fixture
+def spec(marian):
+    return Translation(Settings()).prepare("en-fr", {"model": str(marian)}, None)
+
+
+@pytest.fixture
+def train(spec, tmp_path_factory):
+    def train(new, old=(), parent=None, cap=300, **options):
+        sets = ([Example(0, "shop", *pair) for pair in pairs] for pairs in (new, old))
+        output, reports = tmp_path_factory.mktemp("adapter"), []
+        job = Job(Situation(spec, "shop", *sets, cap), parent, output, torch.get_num_threads(), 0, reports.append)
+        return output, Finetune(FinetuneOptions(**options)).execute(job), reports
+
+    return train
+
+
+def test_a_fine_tune_continues_from_its_parent_and_leaves_the_base_alone(train, spec):
+    first, _, reports = train(JARGON[:400], learning_rate=0.004, epochs=4)
+    assert reports == sorted(reports)
+    second, recipe, _ = train(JARGON[:8], JARGON[8:400], parent=first, learning_rate=1e-5, rank=4)
+    assert (recipe["replayed_pairs"], recipe["rank"]) == (4, 16)
+
+    base, sources = Translation(Settings()).load(spec, 1), [source for source, _ in JARGON[400:]]
+    before = base.predict(sources)
+    outputs = base.with_version(second).predict(sources)
+    assert sum(output == target for output, (_, target) in zip(outputs, JARGON[400:], strict=True)) > 35
+    assert base.predict(sources) == before != outputs
+
+
+def test_a_huge_import_is_sampled_to_fit_the_cap(train):
+    folder, recipe, _ = train(JARGON * 1000, cap=2)
+    assert recipe["sampled_to_fit_time_cap"]
+    assert 0 < recipe["sentences_seen"] < 450_000
+    assert (folder / "adapter_model.safetensors").exists()
+
+
+def test_pairs_that_cannot_be_learned_are_an_error(train):
+    with pytest.raises(TunegateError, match="no pair can be learned"):
+        train([("cat.", "猫")])
