@@ -21,7 +21,7 @@ def main() -> None:
         for tactics in (1, 3, 7):
             milliseconds = []
             for seed in range(PROBLEMS):
-                problem = random_problem(seed, HORIZON, tactics, budget=12, possible=1)
+                problem = random_problem(seed, HORIZON, tactics, budget=1 + seed % 12, possible=1)
                 started = time.perf_counter()
                 plan(replace(problem, utility=utility or problem.utility))
                 milliseconds.append(1000 * (time.perf_counter() - started))

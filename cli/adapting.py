@@ -92,5 +92,5 @@ def _start(route: str, wait: bool, as_json: bool, **query: Any) -> None:
         with progress(client, "waiting for the loop"):
             decision = client.outcome_of(decision)
     emit(decision, as_json, explain_decision)
-    if decision["state"] == "failed":
+    if decision["state"] in ("failed", "interrupted"):
         raise typer.Exit(1)

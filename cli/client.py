@@ -50,7 +50,9 @@ class Client:
         except ValueError:
             raise TunegateError(f"{self._url} answered {answer.status_code}: {answer.text[:200]}", 503) from None
         if answer.is_error:
-            raise TunegateError(str(content.get("error", content)), answer.status_code)
+            raise TunegateError(
+                str(content.get("error", content) if isinstance(content, dict) else content), answer.status_code
+            )
         return content
 
     def admin(self, method: str, route: str, body: Any = None, **query: Any) -> Any:

@@ -14,6 +14,7 @@ _STATES = {
     "running": "was {action}, which is running",
     "promoted": "was {action}, and the gate promoted the result",
     "rejected": "was {action}, and the gate rejected the result",
+    "interrupted": "was {action}, but the controller stopped before it ended",
     "failed": "failed: {error}",
 }
 
@@ -73,6 +74,6 @@ def _outcome(outcome: dict[str, Any], promoted: list[str]) -> None:
         rows.append((domain, verdict["examples"], f"{before:.1f}", f"{after:.1f}", gain, result))
     table(("domain", "tests", f"{metric} before", "after", "gain", "result"), rows)
     if outcome["became_default"]:
-        say(f"{outcome['version']} won on the pooled test sets too, so it also serves requests of no known domain.")
+        say(f"{outcome['version']} won on the pooled test sets too, so it also serves the domains that have none.")
     if outcome["recipe"].get("sampled_to_fit_time_cap"):
         say("The data was sampled to fit the time cap.")

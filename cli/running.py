@@ -1,6 +1,6 @@
 """Commands that run here, not in a server: `serve`, `demo`, `models pull` and `plugins`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -28,8 +28,9 @@ def serve(
     from tunegate.cli.supervisor import run_server
     from tunegate.core.settings import load_settings
 
-    def show(ready: dict[str, str]) -> None:
-        say(f"Serving {', '.join(ready['systems'])} at {ready['url']}. Ctrl-C stops it.")
+    def show(ready: dict[str, Any]) -> None:
+        systems = ", ".join(f"{name} ({model})" for name, model in ready["systems"].items())
+        say(f"Serving {systems} at {ready['url']}. Ctrl-C stops it.")
         say(f"The key for feedback and administration is in {ready['key']}.")
 
     log_to_stderr()
@@ -58,6 +59,7 @@ def pull(pair: Pairs = None, model: ModelName = None, config: ConfigFile = None,
     settings = load_settings(config, pairs=pair or None, model=model)
     recorded = recorded_systems(settings)
     specs, unavailable = prepare_systems(wanted_systems(settings, recorded), recorded, Registry(settings))
+    unavailable |= {spec.name: spec.cannot_learn for spec in specs if spec.cannot_learn}
     if unavailable:
         raise TunegateError(" ".join(f"{name}: {reason}" for name, reason in unavailable.items()))
     rows = [(spec.name, spec.options.get("model"), spec.base[:12]) for spec in specs]

@@ -9,8 +9,7 @@ from tunegate.core.home import Home
 from tunegate.core.settings import SystemSettings
 from tunegate.core.snapshot import SNAPSHOT, Snapshot
 
-DEFAULT_PAIR = "en-fr"
-FALLBACK_MODEL = "google-t5/t5-small"
+_WITH_FALLBACK = SystemSettings.model_validate({"fallback_model": "google-t5/t5-small"})
 
 
 def recorded_systems(settings: Settings) -> dict[str, Spec]:
@@ -27,5 +26,10 @@ def wanted_systems(settings: Settings, recorded: Mapping[str, Spec]) -> dict[str
         return named
     if last := Home(settings).artifacts().read(SNAPSHOT, Snapshot):
         names = [name for name in (*last.systems, *last.unavailable) if name in recorded]
-        return {name: SystemSettings(kind=recorded[name].kind) for name in names}
-    return {DEFAULT_PAIR: SystemSettings.model_validate({"fallback_model": FALLBACK_MODEL})}
+        return {
+            name: _WITH_FALLBACK
+            if recorded[name].options.get("model_is_fallback")
+            else SystemSettings(kind=recorded[name].kind)
+            for name in names
+        }
+    return {"en-fr": _WITH_FALLBACK}

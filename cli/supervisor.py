@@ -16,9 +16,10 @@ from tunegate.cli.sidecar import Sidecar
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.registration import register_systems
 from tunegate.core import Settings, TunegateError
-from tunegate.core.events import LogUnavailable
+from tunegate.core.events import LogUnavailable, move_feedback
 from tunegate.core.home import Home
-from tunegate.core.snapshot import CONTROLLER_ADDRESS, live_replicas
+from tunegate.core.snapshot import CONTROLLER_ADDRESS, live_replicas, read_snapshot
+from tunegate.core.sqlite_log import SqliteLog
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _RESTART_SECONDS = 2
@@ -77,18 +78,23 @@ def _prepare(settings: Settings, home: Home) -> None:
     try:
         with closing(home.event_log(snapshot.installation)) as log:
             log.tail("control", None, 0)
+            if settings.redis_url and home.events.exists():
+                with closing(SqliteLog(home.events)) as earlier:
+                    move_feedback(earlier, log)
     except LogUnavailable as error:
         logger.warning("%s Translation works, but feedback is refused until it is back.", error)
     except ValueError as error:
         raise TunegateError(f"Bad setting: redis_url: {error}") from None
 
 
-def _loaded_systems(home: Home) -> list[str]:
+def _loaded_systems(home: Home) -> dict[str, str]:
+    """Each with its model's name."""
     replicas = live_replicas(home.artifacts())
     if not (loaded := sorted({name for replica in replicas for name in replica.releases})):
         errors = {f"{name}: {error}" for replica in replicas for name, error in replica.errors.items()}
         raise TunegateError(f"No model could be loaded. {' '.join(sorted(errors))}")
-    return loaded
+    specs = (read_snapshot(home.artifacts()).systems[name].spec for name in loaded)
+    return {spec.name: spec.options.get("model", spec.kind) for spec in specs}
 
 
 def _free_port(host: str, port: int) -> int:

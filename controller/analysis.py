@@ -1,9 +1,8 @@
 """Analyze: what each tactic would gain on each domain's new data."""
 
-import heapq
+import math
 import statistics
 import time
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +15,6 @@ from tunegate.core.records import Release
 from tunegate.fip.impacts import with_more_data
 from tunegate.fip.predictors import RUNS_FOR_GENERIC, Predictors
 
-_NEW_EXAMPLES_SCORED = 64
 _ARRIVAL_WINDOW_SECONDS = 7 * 24 * 3600
 # A forest cannot see past its data. Without this, a bad start would mean `nop` for ever.
 _TIMES_ALL_EXPERIENCE = 4
@@ -100,7 +98,7 @@ def analyze(
         new=new,
         old=len(situation.old),
         price=terms.price,
-        latency_steps=int(terms.seconds // step_seconds),
+        latency_steps=max(0, math.ceil(terms.seconds / step_seconds) - 1),
         exploring=exploring,
         features=features,
         basis={} if exploring else {tested: gate_predictors.basis(tested, domain) for tested in features},
@@ -112,8 +110,7 @@ def analyze(
 
 def _features(seen: Observation, release: Release, situation: Situation) -> dict[str, Features]:
     parent = release.version_for(situation.domain)
-    sample = heapq.nsmallest(_NEW_EXAMPLES_SCORED, situation.new, key=lambda each: zlib.crc32(b"%d" % each.id))
-    on_new = seen.scorer.score(parent, sample).scores
+    on_new = seen.scorer.score(parent, seen.sample_of_new(situation.domain)).scores
     seen.system.activity = Activity(doing=f"comparing the new data of {situation.domain} with the old")
     features = seen.system.monitor.features(situation.old, situation.new, seen.tests)
     for domain, found in features.items():

@@ -29,6 +29,10 @@ def choose(seen: Observation, decision: Decision) -> None:
         for domain in [decision.domain] if decision.domain else seen.situations:
             if short := lacking(seen, experience, domain):
                 waiting.append(_waiting(seen, experience, domain, short))
+            elif failure := _recent_failure(seen, tactic.name, domain):
+                waiting.append(
+                    f"{domain} waits a day, or for more data, as {failure.error} (decision {failure.id})."
+                )
             else:
                 found.append(analyze(seen, release, experience, domain, decision.step_seconds))
         opportunities += [max(found, key=_promise)] if found else []
@@ -76,6 +80,16 @@ def _note_circumstances(seen: Observation, decision: Decision) -> None:
     decision.horizon, decision.budget = loop.horizon, max(0, loop.budget - spent)
     # With steps shorter than a capped run, a short interval would put every result beyond the horizon.
     decision.step_seconds = max(loop.interval_seconds, loop.time_cap_seconds)
+
+
+def _recent_failure(seen: Observation, tactic: str, domain: str) -> Decision | None:
+    """The same run would fail again, and spend the budget that all systems share."""
+    attempt = tactic, domain, len(seen.situations[domain].new)
+    for failed in seen.workspace.knowledge.history.in_state("failed", seen.system.spec.name):
+        recent = (failed.started or 0) > time.time() - BUDGET_WINDOW_SECONDS
+        if recent and attempt in ((failed.tactic, failed.domain, each.new) for each in failed.prospects):
+            return failed
+    return None
 
 
 def _promise(opportunity: Opportunity) -> tuple[float, float, int]:

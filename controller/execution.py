@@ -79,7 +79,7 @@ def _work(
         nonlocal reported
         if time.monotonic() - reported > _REPORT_SECONDS:
             reported = time.monotonic()
-            store.write(_PROGRESS, Activity(doing=activity.doing, done=done))
+            store.write(_PROGRESS, Activity(doing=activity.doing, done=done), durable=False)
 
     name = situation.spec.name
     with tempfile.TemporaryDirectory() as start, tempfile.TemporaryDirectory() as output:

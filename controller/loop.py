@@ -7,11 +7,12 @@ from tunegate.controller import gate
 from tunegate.controller.choice import choose, impose
 from tunegate.controller.execution import execute
 from tunegate.controller.monitor import Observation
-from tunegate.controller.records import NOP, Decision, Outcome, Prospect, Version
+from tunegate.controller.records import NOP, Decision, Outcome, Prospect, Verdict, Version
 from tunegate.controller.releasing import publish
 from tunegate.controller.workspace import Activity, System, Workspace
 from tunegate.core import TunegateError
 from tunegate.core.errors import describe
+from tunegate.core.snapshot import read_snapshot
 from tunegate.fip.impacts import Impact
 
 logger = logging.getLogger(__name__)
@@ -40,9 +41,8 @@ def run_pass(workspace: Workspace, system: System, decision: Decision) -> None:
             _pass(workspace, system, decision)
             system.error = None
         except Exception as error:  # whatever a plugin does, the loop goes on
-            decision.state, decision.error = "failed", describe(error)
-            decision.outcome, decision.promoted = None, []
-            system.error = decision.error
+            decision.state = "failed"
+            system.error = decision.error = describe(error)
             logger.error("%s: %s", decision.system, decision.error, exc_info=not isinstance(error, TunegateError))
         finally:
             system.activity = None
@@ -52,6 +52,10 @@ def run_pass(workspace: Workspace, system: System, decision: Decision) -> None:
 
 def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     history, asked = workspace.knowledge.history, decision.trigger == "request" or decision.tactic != NOP
+    if read_snapshot(workspace.store).systems[decision.system].release != workspace.knowledge.inventory.release(
+        system.spec
+    ):
+        publish(workspace, system)  # an earlier attempt failed
     seen = Observation(workspace, system)
     _withdraw_what_proved_worse(seen)
     if not asked and workspace.knowledge.inventory.paused(decision.system):
@@ -63,7 +67,7 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     if not (asked or decision.prospects or decision.trigger == "feedback"):
         return  # a look that found nothing to weigh is not worth a line of history
     for earlier in history.in_state("awaiting", decision.system):
-        if not asked and (earlier.tactic, earlier.domain) == (decision.tactic, decision.domain):
+        if not asked and _proposal(earlier) == _proposal(decision):
             return  # the proposal stands, and keeps the id that its approver knows
         history.save(earlier.model_copy(update={"state": "superseded"}))
     if decision.tactic == NOP:
@@ -78,6 +82,10 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     )
     if decision.state == "running":
         _adapt(seen, decision, id, next(each for each in decision.prospects if each.tactic == decision.tactic))
+
+
+def _proposal(decision: Decision) -> list[object]:
+    return [decision.tactic, *((each.domain, each.parent, each.new) for each in decision.prospects)]
 
 
 def _withdraw_what_proved_worse(seen: Observation) -> None:
@@ -108,7 +116,11 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
     with system.releasing:
         current = knowledge.inventory.release(spec)
         verdicts, release = gate.admit(seen, version, current)
-        own, changed = verdicts[prospect.domain], release != current
+        harmful = _data_did_harm(seen, prospect, verdicts[prospect.domain])
+        if current.version_for(prospect.domain) != prospect.parent:
+            veto = {"objection": "the version that it continues was rolled back while it was being made"}
+            verdicts, release = {domain: each.model_copy(update=veto) for domain, each in verdicts.items()}, current
+        changed = release != current
         lineage = {"decision": id, "tactic": prospect.tactic, "parent": prospect.parent, "recipe": recipe}
         impacts = [
             Impact(
@@ -124,7 +136,7 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
         ]
         with knowledge.transaction():
             knowledge.inventory.add_version(spec, Version(**lineage, name=version, domain=prospect.domain))
-            knowledge.examples.mark_tried(spec, situation.new, id, harmful=own.worse or bool(own.objection))
+            knowledge.examples.mark_tried(spec, situation.new, id, harmful)
             knowledge.history.add_impacts(spec, impacts)
             if changed:
                 link = {"previous": current.number, "reason": f"decision {id} promoted {version}"}
@@ -146,6 +158,14 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
     logger.info("%s: the gate %s %s. %s", spec.name, decision.state, version, ", ".join(decision.promoted))
 
 
+def _data_did_harm(seen: Observation, prospect: Prospect, verdict: Verdict) -> bool:
+    """Such data is not replayed. Where the test set says nothing, the data is checked against the parent."""
+    if not verdict.objection:
+        return verdict.worse
+    sample = seen.sample_of_new(prospect.domain)
+    return bool(seen.system.monitor.objection(seen.scorer.score(prospect.parent, sample).outputs, sample))
+
+
 def close_interrupted(workspace: Workspace) -> None:
     """Settles the decisions that a stop or a crash left open. Data whose run had no outcome is still new."""
     history = workspace.knowledge.history
@@ -153,5 +173,5 @@ def close_interrupted(workspace: Workspace) -> None:
         if outcome := decision.outcome:
             decision.state = "promoted" if decision.promoted or outcome.became_default else "rejected"
         else:
-            decision.state, decision.error = "failed", "the controller stopped while this was running"
+            decision.state = "interrupted"
         history.save(decision)

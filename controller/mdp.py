@@ -44,19 +44,19 @@ def start_action(number: int) -> str:
 def write_prism(problem: Problem) -> str:
     horizon, options = problem.horizon, problem.options
     tables = _Tables(problem)
+    budget = min(problem.budget, horizon)
+    spent = int(budget < horizon)  # a budget that cannot run out would only multiply the states
     commands = [f"[{WAIT}] step<{horizon} & job=0 -> (step'=step+1);"]
     for number, option in enumerate(options, 1):
         if starts := tables.possible_starts(option):
-            commands.append(
-                f"[{start_action(number)}] job=0 & budget>0 & ({starts}) -> (job'={number}) & (budget'=budget-1);"
-            )
+            started = f"(job'={number}) & (budget'=budget-{spent})"
+            commands.append(f"[{start_action(number)}] job=0 & budget>0 & ({starts}) -> {started};")
         pending = f"step<{horizon} & job={number}"
         landed = f"(step'=step+1) & (last'={number}) & (since'=step-age) & (job'=0) & (age'=0)"
         outcomes = " + ".join(f"{p}:{landed} & (outcome'={n})" for n, p in enumerate(BRANCH_PROBABILITIES))
         commands.append(f"[work] {pending} & age<{option.latency} -> (step'=step+1) & (age'=age+1);")
         commands.append(f"[land_{number}] {pending} & age={option.latency} -> {outcomes};")
     commands.append(f"[stay] step={horizon} -> true;")
-    budget = min(problem.budget, horizon)
     return "\n".join(
         [
             "mdp",

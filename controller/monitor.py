@@ -1,5 +1,7 @@
 """Monitor: a system's data, test sets, quality and traffic as they stand."""
 
+import heapq
+import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
@@ -9,6 +11,7 @@ from tunegate.core import Example, Situation
 
 _PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
 _EXAMPLES_TO_DRIFT_FROM = 1000
+_NEW_EXAMPLES_SCORED = 64
 
 
 def domain_weights(traffic: Mapping[str, int], domains: Collection[str]) -> dict[str, float]:
@@ -54,6 +57,11 @@ class Observation(Census):
         self.scorer = Scorer(workspace, system)
         self._scored: dict[tuple[str, str], Scored] = {}
 
+    def sample_of_new(self, domain: str) -> list[Example]:
+        """Stable as data arrives, so that little of it has to be scored again."""
+        new = self.situations[domain].new
+        return heapq.nsmallest(_NEW_EXAMPLES_SCORED, new, key=lambda example: zlib.crc32(b"%d" % example.id))
+
     def scored(self, version: str, domain: str) -> Scored:
         """One column of the version's quality matrix."""
         if (version, domain) not in self._scored:
@@ -78,7 +86,7 @@ class DriftWatch:
             drift = {domain: found for domain, found in system.drift.items() if domain in traffic}
             for domain, count in traffic.items():
                 amounts = count, sum(stored.values())
-                if stored and self._measured_at.get((name, domain)) != amounts:
+                if stored and not system.spec.cannot_learn and self._measured_at.get((name, domain)) != amounts:
                     known = knowledge.examples.latest(
                         name, domain if domain in stored else None, _EXAMPLES_TO_DRIFT_FROM
                     )

@@ -16,6 +16,7 @@ State = Literal[
     "advised",
     "awaiting",
     "superseded",
+    "interrupted",
     "running",
     "promoted",
     "rejected",

@@ -43,6 +43,8 @@ def register_systems(wanted: Mapping[str, SystemSettings], settings: Settings, k
     for name, reason in unavailable.items():
         logger.warning("%s is not available. %s", name, reason)
     for spec in specs:
+        if spec.cannot_learn:
+            logger.warning("%s will serve, but cannot learn yet. %s", spec.name, spec.cannot_learn)
         if (before := recorded.get(spec.name)) and before.base != spec.base:
             logger.warning(
                 "%s has another model (revision %s, was %s). Its feedback is kept and will be learned again;"

@@ -49,16 +49,16 @@ class Scheduler:
             self._run(systems[name], Decision(system=name, trigger=trigger))
 
     def _due(self, system: System) -> Trigger | None:
-        now, arrivals = time.monotonic(), system.arrivals
-        scheduled = now >= self._next_look[system.spec.name]
-        if arrivals:
-            # Data often comes in several files or requests, and a test set may be among the last.
-            settle = self._loop.settle_seconds
-            if now - arrivals.last < settle and now - arrivals.first < _MOST_SETTLING * settle:
-                return None
-            if arrivals.urgent or arrivals.count >= self._loop.feedback_trigger:
-                return "feedback" if arrivals.count else "schedule"
-        return "schedule" if scheduled else None
+        name, now, arrivals = system.spec.name, time.monotonic(), system.arrivals
+        if arrivals and (arrivals.urgent or arrivals.count >= self._loop.feedback_trigger):
+            self._next_look[name] = min(now, self._next_look[name])
+        if now < self._next_look[name]:
+            return None
+        # Data often comes in several files or requests, and a test set may be among the last.
+        settle = self._loop.settle_seconds
+        if arrivals and now - arrivals.last < settle and now - self._next_look[name] < _MOST_SETTLING * settle:
+            return None
+        return "feedback" if arrivals and arrivals.count else "schedule"
 
     def _run(self, system: System, decision: Decision) -> None:
         system.arrivals = None

@@ -17,7 +17,6 @@ _EXAMPLES_BETWEEN_REPORTS = 100
 
 @dataclass(frozen=True)
 class Scored:
-    version: str
     outputs: list[Any]
     scores: dict[str, float]
     statistics: NDArray[np.float64]
@@ -39,7 +38,7 @@ class Scorer:
         metrics = self._system.metrics
         statistics = [metric.statistics(outputs, examples) for metric in metrics]
         scores = {each.name: each.score(rows.sum(axis=0)) for each, rows in zip(metrics, statistics, strict=True)}
-        return Scored(version, outputs, scores, statistics[0])
+        return Scored(outputs, scores, statistics[0])
 
     def _outputs(self, version: str, examples: Sequence[Example]) -> list[Any]:
         spec, scores = self._system.spec, self._workspace.knowledge.scores

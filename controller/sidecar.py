@@ -37,8 +37,10 @@ def run_controller(settings: Settings) -> None:
 
     def watch_drift() -> None:
         started = time.thread_time()
-        drift.refresh()
-        time.sleep(min(_LONGEST_REST_SECONDS, _DRIFT_SECONDS + _DRIFT_REST * (time.thread_time() - started)))
+        try:
+            drift.refresh()
+        finally:
+            time.sleep(min(_LONGEST_REST_SECONDS, _DRIFT_SECONDS + _DRIFT_REST * (time.thread_time() - started)))
 
     for work in (intake.drain, scheduler.run_what_is_due, watch_drift):
         threading.Thread(target=_repeat, args=(work,), daemon=True).start()

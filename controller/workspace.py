@@ -25,7 +25,6 @@ class Arrivals:
 
     count: int
     urgent: bool
-    first: float
     last: float
 
 
@@ -47,8 +46,8 @@ class System:
 
     def note_arrival(self, count: int, *, urgent: bool = False) -> None:
         now = time.monotonic()
-        before = self.arrivals or Arrivals(0, False, now, now)
-        self.arrivals = Arrivals(before.count + count, before.urgent or urgent, before.first, now)
+        before = self.arrivals or Arrivals(0, False, now)
+        self.arrivals = Arrivals(before.count + count, before.urgent or urgent, now)
 
 
 class Workspace:

@@ -1,11 +1,13 @@
 """The artifact store: versions, and the small documents that processes leave for each other."""
 
+import os
 import uuid
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem
 from pydantic import BaseModel
 
 DocumentT = TypeVar("DocumentT", bound=BaseModel)
@@ -17,8 +19,8 @@ class ArtifactStore:
     def __init__(self, url: str) -> None:
         self._files, self._root = fsspec.url_to_fs(url)
 
-    def write(self, name: str, document: BaseModel) -> None:
-        self._publish({name: document.model_dump_json().encode()})
+    def write(self, name: str, document: BaseModel, *, durable: bool = True) -> None:
+        self._publish(name, document.model_dump_json().encode(), durable)
 
     def read(self, name: str, shape: type[DocumentT]) -> DocumentT | None:
         try:
@@ -38,8 +40,9 @@ class ArtifactStore:
         """No release names a version until this has returned."""
         place = _version_folder(system, version)
         self.remove(place)
-        files = (path for path in folder.rglob("*") if path.is_file())
-        self._publish({f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in files})
+        for path in folder.rglob("*"):
+            if path.is_file():
+                self._publish(f"{place}/{path.relative_to(folder).as_posix()}", path.read_bytes(), durable=True)
 
     def get_version(self, system: str, version: str, folder: Path) -> Path:
         place = _version_folder(system, version)
@@ -54,13 +57,16 @@ class ArtifactStore:
         place = f"{self._root}/{folder}"
         return [path.removeprefix(f"{place}/") for path in self._files.find(place)]
 
-    def _publish(self, contents: dict[str, bytes]) -> None:
-        for name, content in contents.items():
-            scratch, path = f"{self._root}/scratch/{uuid.uuid4().hex}", f"{self._root}/{name}"
-            for place in (scratch, path):
-                self._files.makedirs(place.rpartition("/")[0], exist_ok=True)
-            self._files.pipe_file(scratch, content)
-            self._files.mv(scratch, path)
+    def _publish(self, name: str, content: bytes, durable: bool) -> None:
+        scratch, path = f"{self._root}/scratch/{uuid.uuid4().hex}", f"{self._root}/{name}"
+        for place in (scratch, path):
+            self._files.makedirs(place.rpartition("/")[0], exist_ok=True)
+        with self._files.open(scratch, "wb") as file:
+            file.write(content)
+            if durable and isinstance(self._files, LocalFileSystem):
+                file.flush()
+                os.fsync(file.fileno())
+        self._files.mv(scratch, path)
 
 
 def _version_folder(system: str, version: str) -> str:

@@ -11,6 +11,8 @@ from filelock import FileLock
 
 from tunegate.core.errors import TunegateError
 
+_PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+
 
 class Database:
     """One connection that threads take in turn. Never edit a released migration: add another."""
@@ -20,9 +22,11 @@ class Database:
         self._lock = threading.RLock()
         self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
         with FileLock(path.with_suffix(".lock")):
-            self._connection.executescript(
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
-            )
+            try:
+                self._connection.executescript(_PRAGMAS)
+            except sqlite3.DatabaseError as error:
+                self.close()
+                raise TunegateError(f"Cannot open {path}: {error}.") from None
             [(applied,)] = self.rows("PRAGMA user_version")
             if applied > len(migrations):
                 self.close()

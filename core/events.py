@@ -38,3 +38,10 @@ class EventLog(Protocol):
         """Events past a position, for any number of readers. Waits up to `seconds` for the first."""
 
     def close(self) -> None: ...
+
+
+def move_feedback(source: EventLog, destination: EventLog) -> None:
+    """For a change of log. If it is cut short and repeated, the events' ids keep them from counting twice."""
+    while waiting := source.consume("feedback", 100):
+        destination.append("feedback", [delivery.payload for delivery in waiting])
+        source.acknowledge("feedback", [delivery.position for delivery in waiting])

@@ -13,6 +13,7 @@ class Home:
         self._settings = settings
         self.folder = settings.home
         self.knowledge = self.folder / "knowledge.sqlite"
+        self.events = self.folder / "events.sqlite"
         self.cache = self.folder / "cache"
         self.key_file = self.folder / "api-key"
         self.url_file = self.folder / "server-url"
@@ -28,7 +29,7 @@ class Home:
             return RedisLog(self._settings.redis_url, installation)
         from tunegate.core.sqlite_log import SqliteLog
 
-        return SqliteLog(self.folder / "events.sqlite")
+        return SqliteLog(self.events)
 
     def admin_key(self) -> str:
         """The configured key, or else the one made at first start."""

@@ -60,6 +60,8 @@ class Spec(BaseModel, frozen=True):
     options: dict[str, Any] = {}
     languages: tuple[str, str] | None = None
     """Source and target, for a system that answers `/translate`."""
+    cannot_learn: str | None = None
+    """What is missing, if the system can serve but the controller lacks something that it needs."""
 
 
 class Release(BaseModel, frozen=True):

@@ -5,7 +5,7 @@ from typing import Any, NoReturn, TypeVar
 import pluggy
 
 from tunegate.core import hooks
-from tunegate.core.errors import TunegateError
+from tunegate.core.errors import TunegateError, describe
 from tunegate.core.readers import Reader
 from tunegate.core.settings import Settings
 from tunegate.core.systems import Metric, SystemKind
@@ -30,7 +30,10 @@ class Registry:
         self._settings = settings
         self._manager = pluggy.PluginManager(hooks.GROUP)
         self._manager.add_hookspecs(hooks)
-        self._manager.load_setuptools_entrypoints(hooks.GROUP)
+        try:
+            self._manager.load_setuptools_entrypoints(hooks.GROUP)
+        except Exception as error:
+            raise TunegateError(f"An installed plugin cannot be loaded: {describe(error)}") from error
         self.listing: list[dict[str, str]] = []
         self.kinds: Catalog[SystemKind] = self._collect("system_kinds", "system kind")
         self.tactics: Catalog[Tactic] = self._collect("tactics", "tactic")

@@ -11,7 +11,9 @@ __all__ = ["Translator"]
 def __getattr__(name: str) -> Any:
     # PyTorch takes seconds to import, and the modules about languages and downloads do not need it.
     if name == "Translator":
-        from tunegate.engine.translator import Translator
+        from tunegate.engine.checkpoints import loading
 
+        with loading:
+            from tunegate.engine.translator import Translator
         return Translator
     raise AttributeError(name)

@@ -1,6 +1,7 @@
 """Finds a model's files, in a local folder or on the Hugging Face hub."""
 
 import hashlib
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,9 @@ _OTHER_NAMES = {
 _SMALL_FILES = ["*.json", "*.spm", "*.model", "*.txt"]
 # Repositories hold the same weights in up to five formats, and older OpusMT ones have no safetensors.
 _WEIGHT_FORMATS = ["model*.safetensors", "pytorch_model*.bin"]
+
+loading = threading.RLock()
+"""Held while importing or loading with `transformers`, neither of which is safe in two threads at once."""
 
 
 @dataclass(frozen=True)

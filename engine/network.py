@@ -10,24 +10,26 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from tunegate.engine.checkpoints import Checkpoint
+from tunegate.engine.checkpoints import Checkpoint, loading
 from tunegate.engine.codec import Codec, Tokens
 
 
 def load_network(checkpoint: Checkpoint, source: str, target: str) -> tuple[Any, Codec]:
-    transformers.logging.disable_progress_bar()
-    network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint.folder, dtype=torch.float32)
+    with loading:
+        transformers.logging.disable_progress_bar()
+        network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint.folder, dtype=torch.float32)
+        codec = Codec(checkpoint, source, target, getattr(network.config, "max_position_embeddings", 512))
     network.generation_config.max_length = None  # each batch sets its own limit
-    codec = Codec(checkpoint, source, target, getattr(network.config, "max_position_embeddings", 512))
     return network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), codec
 
 
 def with_adapter(network: Any, folder: Path) -> Any:
     """A second network that shares the first one's weights and leaves it as it is."""
-    from peft import PeftModel
-
     shared = {id(tensor): tensor for tensor in itertools.chain(network.parameters(), network.buffers())}
-    return PeftModel.from_pretrained(copy.deepcopy(network, shared), folder).eval()
+    with loading:
+        from peft import PeftModel
+
+        return PeftModel.from_pretrained(copy.deepcopy(network, shared), folder).eval()
 
 
 def batches(lengths: Sequence[int], most_rows: int, most_tokens: int) -> Iterator[list[int]]:

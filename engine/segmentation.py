@@ -28,17 +28,17 @@ class Segmented:
 
 def segment(text: str, language: str, fits: Callable[[str], bool]) -> Segmented:
     """Whitespace and stretches without a letter stay out of the model. What does not fit is split, not cut."""
-    sentences, gaps = [], [""]
+    sentences, gaps = [], [[""]]
     for line in text.splitlines(keepends=True):
         for sentence in sentencex.segment(primary_language(language), line) if line.strip() else [line]:
             for piece in _fitting(sentence, fits):
                 if any(letter.isalpha() for letter in piece):
-                    gaps[-1] += piece[: len(piece) - len(piece.lstrip())]
+                    gaps[-1].append(piece[: len(piece) - len(piece.lstrip())])
                     sentences.append(piece.strip())
-                    gaps.append(piece[len(piece.rstrip()) :])
+                    gaps.append([piece[len(piece.rstrip()) :]])
                 else:
-                    gaps[-1] += piece
-    return Segmented(sentences, gaps)
+                    gaps[-1].append(piece)
+    return Segmented(sentences, ["".join(gap) for gap in gaps])
 
 
 def _fitting(text: str, fits: Callable[[str], bool]) -> Iterator[str]:

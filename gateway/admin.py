@@ -1,5 +1,8 @@
 """Passes `/admin` on to the controller."""
 
+import asyncio
+import time
+
 import httpx2
 from fastapi import APIRouter, Request, Response
 
@@ -9,7 +12,7 @@ from tunegate.core.snapshot import CONTROLLER_ADDRESS, Address
 from tunegate.gateway.callers import require_admin
 from tunegate.gateway.service import Service
 
-_DOWN = "The controller is not running, and is being restarted. Translation goes on; try again shortly."
+_PATIENCE_SECONDS = 30  # for a controller that is starting
 
 
 def routes(service: Service) -> APIRouter:
@@ -24,18 +27,23 @@ def routes(service: Service) -> APIRouter:
     @router.api_route("/admin/{path:path}", methods=["GET", "POST"], include_in_schema=False)
     async def forward(request: Request) -> Response:
         require_admin(service, request)
-        if not (address := service.store.read(CONTROLLER_ADDRESS, Address)):
-            raise TunegateError(_DOWN, 503)
-        try:
-            answer = await client.request(
-                request.method,
-                httpx2.URL(address.url).copy_with(path=request.url.path),
-                params=dict(request.query_params),
-                content=await read_body(request, MOST_ADMIN_BYTES),
-                headers={"authorization": request.headers["authorization"]},
-            )
-        except httpx2.TransportError:
-            raise TunegateError(_DOWN, 503) from None
-        return Response(answer.content, answer.status_code, media_type="application/json")
+        body, deadline = await read_body(request, MOST_ADMIN_BYTES), time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                if address := service.store.read(CONTROLLER_ADDRESS, Address):
+                    answer = await client.request(
+                        request.method,
+                        httpx2.URL(address.url).copy_with(path=request.url.path),
+                        params=dict(request.query_params),
+                        content=body,
+                        headers={"authorization": request.headers["authorization"]},
+                    )
+                    return Response(answer.content, answer.status_code, media_type="application/json")
+            except httpx2.ConnectError:
+                pass  # nothing was sent, so it is safe to try again
+            except httpx2.TransportError:
+                break
+            await asyncio.sleep(0.2)
+        raise TunegateError("The controller is not answering. Translation goes on; try again shortly.", 503)
 
     return router

@@ -2,8 +2,8 @@
 
 import hashlib
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from tunegate.core.records import Feedback
@@ -25,6 +25,7 @@ class FeedbackRequest(PairRequest):
 
 def routes(service: Service) -> APIRouter:
     router = APIRouter()
+    writers = CapacityLimiter(16)  # threads of their own: a log that hangs must not take translation's
 
     @router.post("/feedback")
     async def feedback(request: Request) -> dict[str, int]:
@@ -37,7 +38,7 @@ def routes(service: Service) -> APIRouter:
         if retry_key := request.headers.get("idempotency-key"):
             content = event.model_dump_json(exclude={"id", "time"})
             event.id = hashlib.sha256(f"{retry_key}\n{content}".encode()).hexdigest()
-        await run_in_threadpool(service.teach, event)
+        await to_thread.run_sync(service.teach, event, limiter=writers)
         return {"accepted": len(examples)}
 
     return router

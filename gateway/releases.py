@@ -4,6 +4,7 @@ import logging
 import threading
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tunegate.core import BASE, Model, Spec, TunegateError
@@ -58,9 +59,18 @@ class Releases:
             base_is_broken = not served and name in self._failures
             if not base_is_broken and (not served or served.release != offering.release):
                 self._switch(name, offering)
+                self._beat()
+
+    def keep_beating(self, stop: threading.Event) -> None:
+        """Apart from `follow`, so that a replica that is slow to load does not seem dead."""
+        while not stop.wait(HEARTBEAT_SECONDS):
+            with suppress(OSError):
+                self._beat()
+
+    def _beat(self) -> None:
         releases = {name: served.release.number for name, served in self.served.items()}
         heartbeat = Heartbeat(replica=self._replica, releases=releases, errors=self._failures)
-        self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat)
+        self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat, durable=False)
 
     def follow(self, log: EventLog, stop: threading.Event) -> None:
         """The control stream says when to look. Without it, the snapshot is still read at each heartbeat."""

@@ -26,6 +26,7 @@ class Service:
         self._stop = threading.Event()
         self._workers = [
             threading.Thread(target=self.releases.follow, args=(self._log, self._stop), daemon=True),
+            threading.Thread(target=self.releases.keep_beating, args=(self._stop,), daemon=True),
             threading.Thread(target=self._traffic.keep_flushing, args=(self._stop,), daemon=True),
         ]
         for worker in self._workers:

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,7 +59,7 @@ def _text(path: Path) -> str:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise TunegateError(f"{path} is not UTF-8. Save it as UTF-8 and import it again.") from None
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise TunegateError(f"Cannot read {path}: {error}") from None
     if "\0" in text:
         raise TunegateError(f"{path} is not UTF-8 text. Save it as UTF-8 and import it again.")
@@ -139,6 +140,7 @@ def _role(heading: str, languages: tuple[str, str]) -> str | None:
 
 
 def _pairs(rows: list[Row], separator: str, languages: tuple[str, str]) -> Reading:
+    reading = Reading()
     if header := _header(rows, languages):
         place, candidates = header
         for role, found in candidates.items():
@@ -146,12 +148,12 @@ def _pairs(rows: list[Row], separator: str, languages: tuple[str, str]) -> Readi
                 names = " and ".join(repr(rows[place].cells[column]) for column in found)
                 raise ValueError(f"both {names} could be the {role} column; rename one")
         columns = {role: found[0] for role, found in candidates.items()}
+        reading.skipped.update("above the header" for row in rows[:place] if sum(map(bool, row.cells)) > 1)
         heading, rows = rows[place].cells, rows[place + 1 :]
         rows = [row for row in rows if row.cells != heading]
         width = len(heading)
     else:
         columns, width = _unnamed_columns(rows)
-    reading = Reading()
     for row in rows:
         if any(row.cells[width:]):
             raise ValueError(
@@ -169,7 +171,7 @@ def _pairs(rows: list[Row], separator: str, languages: tuple[str, str]) -> Readi
 
 def _unnamed_columns(rows: list[Row]) -> tuple[dict[str, int], int]:
     first = next((row for row in rows if len(row.cells) > 1), None)
-    if first and all(cell.lower() in _LANGUAGE_HEADINGS for cell in first.cells[:2]):
+    if first and len({cell.lower() for cell in first.cells[:2]} & _LANGUAGE_HEADINGS) == 2:
         raise ValueError(f"on line {first.line}, its header names other languages")
     filled = Counter(column for row in rows for column, cell in enumerate(row.cells) if cell)
     used = sorted(column for column, count in filled.items() if count > len(rows) / 2)

@@ -61,7 +61,7 @@ class Examples:
         return dict(self._database.rows("SELECT domain, count(*) FROM examples WHERE system=? GROUP BY 1", system))
 
     def arrivals(self, system: str, domain: str, since: float) -> int:
-        query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND NOT supplied_test"
+        query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND origin='feedback'"
         return int(self._database.rows(query, system, domain, since)[0][0])
 
     def mark_tried(self, spec: Spec, examples: Sequence[Example], decision: int, harmful: bool) -> None:

@@ -11,7 +11,7 @@ CREATE TABLE examples (
     id INTEGER PRIMARY KEY AUTOINCREMENT, system TEXT, domain TEXT, supplied_test INTEGER,
     input TEXT, label TEXT, time REAL, origin TEXT);
 CREATE INDEX examples_by_input ON examples (system, domain, supplied_test, input);
-CREATE INDEX examples_in_order ON examples (system, domain, id, time, supplied_test);
+CREATE INDEX examples_in_order ON examples (system, domain, id, time, origin);
 CREATE TABLE tried (example INTEGER, base TEXT, decision INTEGER, harmful INTEGER, PRIMARY KEY (example, base));
 CREATE TABLE generations (system TEXT, number INTEGER, tests TEXT, PRIMARY KEY (system, number));
 

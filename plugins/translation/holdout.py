@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tunegate.core import Example, Split
 from tunegate.core.records import MIN_TEST_EXAMPLES
+from tunegate.engine.segmentation import segment
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 500
 MOST_SUPPLIED = 2000
 _GROWTH_FOR_A_GENERATION = 1.25
+_SHORTEST_TELLING_SENTENCE = 20  # characters; a shared "Thank you." gives nothing away
 _NOT_WORDING = re.compile(r"[\W\d_]+")
 
 
@@ -22,27 +24,34 @@ def family(text: str) -> float:
     return int.from_bytes(hashlib.blake2b(wording.encode(), digest_size=6).digest()) / 2**48
 
 
-def split(examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
-    families = {example.id: family(example.input) for example in examples}
-    trained = {families[example.id] for example in examples if example.tried}
+def _marks(text: str, language: str) -> tuple[float, ...]:
+    """The text's family, then those of its sentences: a model learns and is scored a sentence at a time."""
+    sentences = segment(text, language, lambda _: True).sentences
+    telling = [each for each in sentences if len(each) >= _SHORTEST_TELLING_SENTENCE] if len(sentences) > 1 else []
+    return family(text), *map(family, telling)
+
+
+def split(examples: Sequence[Example], tests: Mapping[str, Sequence[Example]], language: str) -> Split:
+    marks = {example.id: _marks(example.input, language) for example in examples}
+    families = {id: found[0] for id, found in marks.items()}
+    trained = {mark for example in examples if example.tried for mark in marks[example.id]}
     by_domain: dict[str, list[Example]] = defaultdict(list)
     for example in _latest(examples):
         by_domain[example.domain].append(example)
 
-    next_tests, missing, withheld = {}, {}, set()
+    next_tests, missing = {}, {}
+    withheld: set[float] = set()
     for domain, pairs in by_domain.items():
-        untrained = sorted(
-            (pair for pair in pairs if families[pair.id] not in trained), key=lambda pair: families[pair.id]
-        )
-        current = [pair for pair in tests.get(domain, ()) if families[pair.id] not in trained]
-        chosen = _test_set(untrained, current, families)
-        withheld |= {families[pair.id] for pair in (*chosen, *current)}
-        withheld |= {families[pair.id] for pair in pairs if pair.supplied_test}
+        untrained = [pair for pair in pairs if trained.isdisjoint(marks[pair.id])]
+        current = [pair for pair in tests.get(domain, ()) if trained.isdisjoint(marks[pair.id])]
+        chosen = _test_set(sorted(untrained, key=lambda pair: families[pair.id]), current, families)
+        for pair in (*chosen, *current, *(pair for pair in pairs if pair.supplied_test)):
+            withheld.update(marks[pair.id])
         if len(chosen) < MIN_TEST_EXAMPLES:
             missing[domain] = MIN_TEST_EXAMPLES - len(chosen)
         else:
             next_tests[domain] = chosen if _is_a_new_generation(chosen, current) else current
-    training = [pair for pairs in by_domain.values() for pair in pairs if families[pair.id] not in withheld]
+    training = [pair for pairs in by_domain.values() for pair in pairs if withheld.isdisjoint(marks[pair.id])]
     return Split(next_tests, sorted(training, key=lambda pair: pair.id), missing)
 
 
@@ -55,7 +64,7 @@ def _test_set(
     untrained: Sequence[Example], current: Sequence[Example], families: Mapping[int, float]
 ) -> list[Example]:
     """Supplied pairs, those held out before, and, unless enough were supplied, the lowest hashes of the rest."""
-    supplied = [pair for pair in untrained if pair.supplied_test][:MOST_SUPPLIED]
+    supplied = list({families[pair.id]: pair for pair in untrained if pair.supplied_test}.values())[:MOST_SUPPLIED]
     held_before = {pair.input for pair in current if not pair.supplied_test}
     taken = {families[pair.id] for pair in supplied}
     chosen = list(supplied)
@@ -70,11 +79,12 @@ def _test_set(
 
 
 def _is_a_new_generation(chosen: Sequence[Example], current: Sequence[Example]) -> bool:
-    """Held-out pairs join in steps, so that scores stay comparable in between."""
+    """Held-out pairs join in steps, so that scores stay comparable. A corrected reference counts at once."""
     known = {pair.id for pair in current}
     changed = [pair for pair in chosen if pair.id not in known]
     return (
         len(current) < MIN_TEST_EXAMPLES
         or any(pair.supplied_test for pair in changed)
-        or len(current) + len(changed) >= _GROWTH_FOR_A_GENERATION * len(current)
+        or not known <= {pair.id for pair in chosen}
+        or len(chosen) >= _GROWTH_FOR_A_GENERATION * len(current)
     )

@@ -51,34 +51,33 @@ class Translation:
         self._settings = settings
 
     def prepare(self, name: str, options: Mapping[str, Any], recorded: Spec | None) -> Spec:
-        from tunegate.engine.checkpoints import opus_model
         from tunegate.engine.prefixes import source_prefix
 
         source, target = parse_pair(name)
         chosen = Options.read(options, f"systems.{name}")
         before = recorded.options if recorded else {}
-        named = chosen.model or self._settings.model or before.get("model")
-        try:
-            model = _pinned(named or opus_model(source, target), before, "model")
-        except TunegateError as error:
-            if named or not chosen.fallback_model:
-                raise
-            logger.warning("%s Falling back to %s for %s.", error, chosen.fallback_model, name)
-            model = _pinned(chosen.fallback_model, before, "model")
+        model, is_fallback = _model(name, chosen.model or self._settings.model, chosen.fallback_model, before)
         source_prefix(model, source, target)
         usual_embedder = _ENGLISH_EMBEDDER if primary_language(source) == "en" else _MULTILINGUAL_EMBEDDER
-        embedder = _pinned(chosen.embedder or before.get("embedder") or usual_embedder, before, "embedder")
+        embedder = chosen.embedder or before.get("embedder") or usual_embedder
+        try:
+            found = _pinned(embedder, before, "embedder")
+            embedder, embedder_revision, cannot_learn = found.name, found.revision, None
+        except TunegateError as error:
+            embedder_revision, cannot_learn = None, str(error)
         unspaced = primary_language(target) in ("ja", "th", "zh")
         return Spec(
             name=name,
             kind=self.name,
             base=model.revision,
             languages=(source, target),
+            cannot_learn=cannot_learn,
             options={
                 "model": model.name,
                 "model_revision": model.revision,
-                "embedder": embedder.name,
-                "embedder_revision": embedder.revision,
+                "model_is_fallback": is_fallback,
+                "embedder": embedder,
+                "embedder_revision": embedder_revision,
                 "beam_size": chosen.beam_size or self._settings.beam_size,
                 "metrics": chosen.metrics or ["chrf", "bleu-char" if unspaced else "bleu"],
             },
@@ -98,7 +97,9 @@ class Translation:
         from tunegate.plugins.translation.monitor import TranslationMonitor
         from tunegate.plugins.translation.sketches import Sketcher
 
-        return TranslationMonitor(Sketcher(spec.options["embedder"], spec.options["embedder_revision"], cache))
+        assert spec.languages
+        sketcher = Sketcher(spec.options["embedder"], spec.options["embedder_revision"], cache)
+        return TranslationMonitor(sketcher, spec.languages[0])
 
     def fault(self, input: Any, label: Any) -> str | None:
         if not all(isinstance(text, str) and text.strip() for text in (input, label)):
@@ -106,6 +107,27 @@ class Translation:
         if max(len(input), len(label)) > MOST_CHARACTERS:
             return f"over {MOST_CHARACTERS:,} characters"
         return None
+
+
+def _model(
+    pair: str, named: str | None, fallback: str | None, before: Mapping[str, Any]
+) -> tuple[Checkpoint, bool]:
+    """The named model, else that of the last start, else OpusMT's. Also says whether it is the fallback."""
+    from tunegate.engine.checkpoints import opus_model
+
+    if named or (before and not before["model_is_fallback"]):
+        return _pinned(named or before["model"], before, "model"), False
+    if fallback and before:
+        # Going over to OpusMT unasked would drop what was learned.
+        logger.warning("%s stays on its fallback, %s. 'serve --pair %s' asks for OpusMT.", pair, fallback, pair)
+    else:
+        try:
+            return _pinned(opus_model(*parse_pair(pair)), before, "model"), False
+        except TunegateError as error:
+            if not fallback:
+                raise
+            logger.warning("%s Falling back to %s for %s.", error, fallback, pair)
+    return _pinned(fallback, before, "model"), True
 
 
 def _pinned(name: str, before: Mapping[str, Any], role: str) -> Checkpoint:

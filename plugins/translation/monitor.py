@@ -14,11 +14,11 @@ _LEAST_LEAD_OVER_CHANCE = 1.2
 
 
 class TranslationMonitor:
-    def __init__(self, sketcher: Sketcher) -> None:
-        self._sketcher = sketcher
+    def __init__(self, sketcher: Sketcher, source: str) -> None:
+        self._sketcher, self._source = sketcher, source
 
     def split(self, examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
-        return holdout.split(examples, tests)
+        return holdout.split(examples, tests, self._source)
 
     def features(
         self, old: Sequence[Example], new: Sequence[Example], tests: Mapping[str, Sequence[Example]]

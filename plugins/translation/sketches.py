@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tunegate.core.database import Database
-from tunegate.engine.checkpoints import fetch
+from tunegate.engine.checkpoints import fetch, loading
 from tunegate.fip.text import Profile, Sketch
 
 MOST_SENTENCES_A_PROFILE = 2000
@@ -23,20 +23,21 @@ _embedding = threading.Lock()
 
 
 @cache
-def _embedder(name: str, revision: str) -> Any:
-    import transformers
-    from sentence_transformers import SentenceTransformer
+def _embedder(name: str, revision: str | None) -> Any:
+    with loading:
+        import transformers
+        from sentence_transformers import SentenceTransformer
 
-    transformers.logging.disable_progress_bar()
-    return SentenceTransformer(str(fetch(name, revision).folder))
+        transformers.logging.disable_progress_bar()
+        return SentenceTransformer(str(fetch(name, revision).folder))
 
 
 class Sketcher:
-    def __init__(self, embedder: str, revision: str, folder: Path) -> None:
+    def __init__(self, embedder: str, revision: str | None, folder: Path) -> None:
         self._model = embedder, revision
-        self._stored = Database(folder / f"sketches-{revision}.sqlite", _MIGRATIONS)
+        identity = hashlib.sha256(f"{embedder}@{revision}".encode()).hexdigest()[:16]
+        self._stored = Database(folder / f"sketches-{identity}.sqlite", _MIGRATIONS)
         self._traffic: OrderedDict[bytes, Sketch] = OrderedDict()
-        self.embedded = 0
 
     def profile(self, sentences: Iterable[str], *, traffic: bool = False) -> Profile:
         """Of a stable sample, if there are many. What is derived from `traffic` never reaches the disk."""
@@ -47,7 +48,6 @@ class Sketcher:
             if unseen := [key for key in keys if key not in sketches]:
                 texts = [keyed[key] for key in unseen]
                 vectors = _embedder(*self._model).encode(texts, normalize_embeddings=True, show_progress_bar=False)
-                self.embedded += len(texts)
                 sketches |= dict(zip(unseen, map(Sketch.of, texts, vectors), strict=True))
             if traffic:
                 self._traffic.update(sketches)

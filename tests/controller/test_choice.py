@@ -83,4 +83,4 @@ def test_the_schedule_wakes_the_loop_with_no_new_feedback(start):
 def test_a_run_that_a_restart_cut_short_is_recorded(workspace):
     id = workspace.knowledge.history.save(Decision(system="probe", trigger="request", state="running"))
     close_interrupted(workspace)
-    assert workspace.knowledge.history.get(id).state == "failed"
+    assert workspace.knowledge.history.get(id).state == "interrupted"

@@ -25,10 +25,10 @@ def observe(workspace, tmp_path_factory):
 
 def test_an_equal_candidate_passes_about_one_time_in_twenty():
     chance, passes = np.random.default_rng(1), 0
-    for _ in range(200):
+    for _ in range(500):
         first, second = (np.column_stack([chance.exponential(size=100), np.ones(100)]) for _ in range(2))
         passes += gate.gain_bounds(Closeness(), first, second, gate.ALPHA)[0] > 0
-    assert 3 <= passes <= 18
+    assert 0.02 <= passes / 500 <= 0.085
 
 
 def test_a_candidate_takes_only_the_domains_where_it_is_better(observe):

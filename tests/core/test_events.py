@@ -79,6 +79,14 @@ def test_traffic_ages_out_and_feedback_does_not(connect, monkeypatch):
     assert payloads(log.consume("feedback", 10)) == ["old", "new"]
 
 
+def test_feedback_that_waits_in_sqlite_moves_to_redis(redis_server, tmp_path):
+    with closing(SqliteLog(tmp_path / "log.sqlite")) as old, closing(RedisLog(redis_server.url, "one")) as new:
+        old.append("feedback", [str(number) for number in range(150)])
+        events.move_feedback(old, new)
+        assert payloads(new.consume("feedback", 200)) == [str(number) for number in range(150)]
+        assert old.consume("feedback", 1) == []
+
+
 def test_installations_on_one_redis_do_not_meet(redis_server):
     with closing(RedisLog(redis_server.url, "one")) as one, closing(RedisLog(redis_server.url, "two")) as two:
         one.append("feedback", ["mine"])

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.support.processes import Tunegate, eventually
-from tests.support.thermometer import DIES, RAISES, readings
+from tests.support.thermometer import DIES, RAISES, SLOW, readings
 
 CONFIG = """
 [loop]
@@ -16,6 +16,7 @@ budget = 100
 automatic = { kind = "thermometer" }
 careful = { kind = "thermometer", mode = "approve" }
 adviser = { kind = "thermometer", mode = "advise" }
+regretted = { kind = "thermometer", mode = "advise" }
 resting = { kind = "thermometer" }
 fragile = { kind = "thermometer", mode = "advise" }
 """
@@ -97,6 +98,22 @@ def test_a_tactic_that_raises_or_dies_changes_nothing(server):
         assert cause in done.stdout
         assert server.system("fragile")["domains"][domain]["new"] == 40
     assert served_release(server, "fragile") == 0
+    plan = server.json("plan", "--system", "fragile")
+    assert plan["tactic"] == "nop"
+    assert "oven waits a day" in plan["why"]
+
+
+def test_a_rollback_is_not_undone_by_the_run_that_was_continuing_its_version(server):
+    teach(server, "regretted")
+    force = "adapt", "--system", "regretted", "--tactic", "recalibrate"
+    assert server.json(*force, "--wait")["promoted"] == ["kitchen"]
+    store(server, "regretted", readings(40, offset=6, start=SLOW))
+    id = server.json(*force)["id"]
+    eventually(lambda: id in [each["id"] for each in server.decisions("running")])
+    assert "still running" in server.json("plan", "--system", "regretted")["why"]
+    server.request("POST", "/admin/rollback?system=regretted").raise_for_status()
+    eventually(lambda: id in [each["id"] for each in server.decisions("rejected")])
+    assert server.system("regretted")["domains"]["kitchen"]["version"] == "base"
 
 
 def test_an_import_reports_what_it_left_out(server):

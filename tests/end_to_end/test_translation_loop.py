@@ -159,7 +159,6 @@ def test_translation_outlives_the_controller_and_redis(tmp_path, marian, redis_s
             [controller] = [each for each in server.family() if "tunegate.cli.sidecar" in each.cmdline()]
             controller.kill()
             assert server.feedback(SHOP_TRAIN[:5], "shop").status_code == 200
-            assert "controller is not running" in server.request("GET", "/admin/status").json()["error"]
             redis_server.stop()
             assert server.feedback(SHOP_TRAIN[5:10], "shop").status_code == 503
             eventually(lambda: server.request("GET", "/admin/status").is_success)
@@ -173,4 +172,7 @@ def test_translation_outlives_the_controller_and_redis(tmp_path, marian, redis_s
         family = server.family()
         server.process.kill()
         server.process.wait()
-        eventually(lambda: not alive(family))
+        # Ray's two agents spend a minute trying to report their raylet's death.
+        eventually(lambda: all("Agent" in " ".join(process.cmdline()) for process in alive(family)))
+        for agent in alive(family):
+            agent.kill()

@@ -5,9 +5,14 @@ import pytest
 
 from tests.support.toy_language import sentences
 from tunegate.core import Example
-from tunegate.plugins.translation.holdout import family, split
+from tunegate.plugins.translation import holdout
+from tunegate.plugins.translation.holdout import family
 
 TEXTS = sentences(6000, seed=0)
+
+
+def split(examples, tests):
+    return holdout.split(examples, tests, "en")
 
 
 def examples(numbers, domain="chat", **flags):
@@ -53,6 +58,29 @@ def test_the_latest_correction_is_the_one_trained_on():
     assert split([*pairs, correction], {}).training == [correction]
 
 
+def test_a_test_sentence_inside_a_paragraph_is_withheld_too():
+    told = "Your parcel left our warehouse today."
+    tests = [*examples(range(100), supplied_test=True), Example(8000, "chat", f"Hello. {told}", "target", True)]
+    leaking, harmless = (
+        Example(9000, "chat", f"{told} Bye.", "target"),
+        Example(9001, "chat", "Hello. Bye.", "target"),
+    )
+    assert split([*tests, leaking, harmless], {}).training == [harmless]
+    assert len(split([*tests, replace(leaking, tried=True)], {}).tests["chat"]) == 100
+
+
+def test_near_duplicates_count_as_one_test():
+    orders = [Example(number, "chat", f"Order {number} shipped.", "target", True) for number in range(150)]
+    assert split(orders, {}).missing_tests == {"chat": 99}
+
+
+def test_a_corrected_reference_replaces_the_old_one():
+    pairs = examples(range(300))
+    tests = split(pairs, {}).tests
+    correction = replace(tests["chat"][0], id=9000, label="better")
+    assert split([*pairs, correction], tests).tests["chat"] == [*tests["chat"][1:], correction]
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_test_sets_only_grow_and_never_meet_training(seed):
     chance, pairs, tests, generations = random.Random(seed), [], {}, 0
@@ -69,4 +97,4 @@ def test_test_sets_only_grow_and_never_meet_training(seed):
         if chance.random() < 0.5:
             for pair in found.training:
                 pairs[pair.id] = replace(pair, tried=True)
-    assert 2 <= generations < 18
+    assert 2 <= generations < 25

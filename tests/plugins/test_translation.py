@@ -1,9 +1,11 @@
 import pytest
 from sacrebleu import corpus_bleu, corpus_chrf
+from sentence_transformers import SentenceTransformer
 
 from tests.support import toy_language as toy
 from tunegate.core import Example, Settings, TunegateError
 from tunegate.core.registry import Registry
+from tunegate.engine import checkpoints
 from tunegate.plugins.translation.kind import Translation
 from tunegate.plugins.translation.monitor import TranslationMonitor
 from tunegate.plugins.translation.sketches import Sketcher
@@ -25,24 +27,30 @@ def sketcher(marian, tmp_path):
 
 def test_features_tell_a_near_domain_from_a_far_one(sketcher):
     tests = {"cooking": examples(MORE_COOKING), "law": examples(LAW)}
-    found = TranslationMonitor(sketcher()).features([], examples(COOKING), tests)
+    found = TranslationMonitor(sketcher(), "en").features([], examples(COOKING), tests)
     for name in ("js_2gram", "js_3gram", "embedding_cosine", "embedding_euclidean"):
         assert found["cooking"][f"test_vs_new.{name}"] < found["law"][f"test_vs_new.{name}"]
     assert found["law"]["count.new_words"] == 15
 
 
-def test_a_sentence_is_embedded_once_and_traffic_stays_off_the_disk(sketcher):
-    first = sketcher()
+def test_a_sentence_is_embedded_once_and_traffic_stays_off_the_disk(sketcher, monkeypatch):
+    embedded, encode = [], SentenceTransformer.encode
+    monkeypatch.setattr(
+        SentenceTransformer,
+        "encode",
+        lambda self, texts, **rest: embedded.extend(texts) or encode(self, texts, **rest),
+    )
+    monitor = TranslationMonitor(sketcher(), "en")
     for _ in range(2):
-        TranslationMonitor(first).drift(LAW + COOKING, examples(COOKING))
-    assert first.embedded == 5
-    restarted = sketcher()
-    restarted.profile(COOKING + LAW)
-    assert restarted.embedded == len(LAW)
+        monitor.drift(LAW + COOKING, examples(COOKING))
+    assert sorted(embedded) == sorted(LAW + COOKING)
+    embedded.clear()
+    sketcher().profile(COOKING + LAW)  # as after a restart
+    assert sorted(embedded) == sorted(LAW)
 
 
 def test_misaligned_references_cannot_promote_a_version(sketcher):
-    monitor, pairs = TranslationMonitor(sketcher()), toy.pairs(100, seed=0)
+    monitor, pairs = TranslationMonitor(sketcher(), "en"), toy.pairs(100, seed=0)
     outputs = [target for _, target in pairs]
     assert monitor.objection(outputs, examples(pairs)) is None
     assert monitor.objection(outputs, examples(toy.shuffled(pairs)))
@@ -64,3 +72,18 @@ def test_a_pair_keeps_its_model_until_another_is_named(marian):
     assert kind.prepare("en-fr", {"model": "google-t5/t5-small"}, first).base != first.base
     with pytest.raises(TunegateError, match=r"systems\.en-fr\.modle: unknown name"):
         kind.prepare("en-fr", {"modle": "x"}, first)
+
+
+def test_a_pair_serves_without_its_embedder(marian):
+    spec = Translation(Settings()).prepare("en-fr", {"model": str(marian), "embedder": "./absent"}, None)
+    assert "no such folder" in spec.cannot_learn
+
+
+def test_the_fallback_is_announced_at_each_start_and_only_where_it_is_allowed(marian, monkeypatch, caplog):
+    monkeypatch.setattr(checkpoints, "opus_model", lambda *pair: "./refused")
+    kind, options = Translation(Settings()), {"fallback_model": str(marian)}
+    first = kind.prepare("en-fr", options, None)
+    assert kind.prepare("en-fr", options, first) == first
+    assert [str(marian) in message for message in caplog.messages] == [True, True]
+    with pytest.raises(TunegateError, match="refused"):
+        kind.prepare("en-fr", {}, first)

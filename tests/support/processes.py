@@ -117,7 +117,6 @@ class Tunegate:
                 process_group=0,
             )
         eventually(lambda: self._answers("/health"), 180)
-        eventually(lambda: self._answers("/admin/activity"))
         return self
 
     def family(self):

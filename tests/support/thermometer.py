@@ -3,14 +3,15 @@
 import os
 import signal
 import statistics
+import time
 from dataclasses import dataclass
 
 import numpy as np
 
 from tunegate.core import Forecast, Spec, Split, Terms, hookimpl
 
-RAISES, DIES = 1000, 2000
-"""Readings from these values up make the tactic fail."""
+SLOW, RAISES, DIES = 500, 1000, 2000
+"""What the tactic does with readings from these values up."""
 
 
 @dataclass
@@ -87,6 +88,8 @@ class Recalibrate:
             os.kill(os.getpid(), signal.SIGKILL)
         if new[0].input >= RAISES:
             raise ValueError("the probe melted")
+        if new[0].input >= SLOW:
+            time.sleep(5)
         (job.output / "offset").write_text(str(statistics.mean(each.label - each.input for each in new)))
         return {"from": (job.parent / "offset").read_text() if job.parent else None}
 
