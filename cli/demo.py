@@ -28,7 +28,7 @@ def run_demo(model: str | None, narrate: bool) -> dict[str, Any]:
     tell = say if narrate else lambda _: None
     pairs = django_pairs()
     tests, later, first = pairs[:_TEST_PAIRS], pairs[-_LATER_PAIRS:], pairs[_TEST_PAIRS:-_LATER_PAIRS]
-    shown = [(source, human) for source, human in tests if 4 <= len(source.split()) <= 12][:_SENTENCES_SHOWN]
+    shown = [(source, human) for source, human in tests if 4 <= len(source.split()) <= 12]
     decisions = []
 
     tell("== Starting an English-to-French server in a throw-away home.")
@@ -55,11 +55,12 @@ def run_demo(model: str | None, narrate: bool) -> dict[str, Any]:
         _import(client, tests, test=True)
         learn_from(first)
         after, version = translate()
-        tell(f"\n== The same server now answers with {version}. The first test sentences, never trained on:")
+        tell(f"\n== The same server now answers with {version}. The first test sentences that changed:")
         sentences = [
             {"source": source, "before": old, "after": new, "human": human}
             for (source, human), old, new in zip(shown, before, after, strict=True)
-        ]
+            if old != new
+        ][:_SENTENCES_SHOWN]
         for sentence in sentences:
             tell("".join(f"\n  {name:<7}{text}" for name, text in sentence.items()))
         tell(f"\n== {len(later)} more corrections arrive. A cron job would fine-tune again.\n")

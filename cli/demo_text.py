@@ -4,7 +4,7 @@ import random
 from importlib.resources import files
 from pathlib import Path
 
-from babel.messages.pofile import read_po
+from babel.messages.mofile import read_mo
 
 _LONGEST = 160
 
@@ -12,11 +12,11 @@ _LONGEST = 160
 def django_pairs() -> list[tuple[str, str]]:
     """In a fixed random order."""
     pairs = {}
-    for path in sorted(Path(str(files("django"))).glob("**/locale/fr/LC_MESSAGES/*.po")):
+    for path in sorted(Path(str(files("django"))).glob("**/locale/fr/LC_MESSAGES/*.mo")):
         with path.open("rb") as file:
-            for message in read_po(file):
+            for message in read_mo(file):
                 source, target = message.id, message.string
-                plain = isinstance(source, str) and isinstance(target, str) and not message.fuzzy
+                plain = isinstance(source, str) and isinstance(target, str)
                 # T5 has no braces or angle brackets in its vocabulary.
                 if plain and source and target and len(source) <= _LONGEST and not set(source) & set("{<\n"):
                     pairs[str(source)] = str(target)

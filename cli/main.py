@@ -1,5 +1,6 @@
 """Puts the commands together, and turns known faults into one line."""
 
+import io
 import json
 import sys
 
@@ -19,6 +20,8 @@ for commands in (running, data, inspecting, adapting):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="tunegate")
     except Exception as error:

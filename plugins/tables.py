@@ -153,7 +153,7 @@ def _pairs(rows: list[Row], separator: str, languages: tuple[str, str]) -> Readi
         rows = [row for row in rows if row.cells != heading]
         width = len(heading)
     else:
-        columns, width = _unnamed_columns(rows)
+        columns, width = _unnamed_columns(rows, separator)
     for row in rows:
         if any(row.cells[width:]):
             raise ValueError(
@@ -169,10 +169,17 @@ def _pairs(rows: list[Row], separator: str, languages: tuple[str, str]) -> Readi
     return reading
 
 
-def _unnamed_columns(rows: list[Row]) -> tuple[dict[str, int], int]:
+def _unnamed_columns(rows: list[Row], separator: str) -> tuple[dict[str, int], int]:
     first = next((row for row in rows if len(row.cells) > 1), None)
     if first and len({cell.lower() for cell in first.cells[:2]} & _LANGUAGE_HEADINGS) == 2:
         raise ValueError(f"on line {first.line}, its header names other languages")
+    if first and {cell.lower() for cell in first.cells} <= {"domain", "source", "target", ""}:
+        raise ValueError(f"the header on line {first.line} must name both 'source' and 'target'")
+    if separator != "\t" and first:
+        # One column of prose has commas too, but not in every row.
+        for row in rows[rows.index(first) :]:
+            if len(row.cells) < 2:
+                raise ValueError(f"line {row.line} has one cell; if that is right, add a header row")
     filled = Counter(column for row in rows for column, cell in enumerate(row.cells) if cell)
     used = sorted(column for column, count in filled.items() if count > len(rows) / 2)
     if len(used) > 2:

@@ -10,6 +10,8 @@ from tunegate.core import Example, Split
 from tunegate.core.records import MIN_TEST_EXAMPLES
 from tunegate.engine.segmentation import segment
 
+Marks = tuple[float, ...]
+
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 500
 MOST_SUPPLIED = 2000
@@ -24,16 +26,15 @@ def family(text: str) -> float:
     return int.from_bytes(hashlib.blake2b(wording.encode(), digest_size=6).digest()) / 2**48
 
 
-def _marks(text: str, language: str) -> tuple[float, ...]:
+def marks_of(text: str, language: str) -> Marks:
     """The text's family, then those of its sentences: a model learns and is scored a sentence at a time."""
     sentences = segment(text, language, lambda _: True).sentences
     telling = [each for each in sentences if len(each) >= _SHORTEST_TELLING_SENTENCE] if len(sentences) > 1 else []
     return family(text), *map(family, telling)
 
 
-def split(examples: Sequence[Example], tests: Mapping[str, Sequence[Example]], language: str) -> Split:
-    marks = {example.id: _marks(example.input, language) for example in examples}
-    families = {id: found[0] for id, found in marks.items()}
+def split(examples: Sequence[Example], tests: Mapping[str, Sequence[Example]], marks: Mapping[int, Marks]) -> Split:
+    families = {example.id: marks[example.id][0] for example in examples}
     trained = {mark for example in examples if example.tried for mark in marks[example.id]}
     by_domain: dict[str, list[Example]] = defaultdict(list)
     for example in _latest(examples):

@@ -16,9 +16,13 @@ _LEAST_LEAD_OVER_CHANCE = 1.2
 class TranslationMonitor:
     def __init__(self, sketcher: Sketcher, source: str) -> None:
         self._sketcher, self._source = sketcher, source
+        self._marks: dict[int, holdout.Marks] = {}
 
     def split(self, examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
-        return holdout.split(examples, tests, self._source)
+        for example in examples:
+            if example.id not in self._marks:
+                self._marks[example.id] = holdout.marks_of(example.input, self._source)
+        return holdout.split(examples, tests, self._marks)
 
     def features(
         self, old: Sequence[Example], new: Sequence[Example], tests: Mapping[str, Sequence[Example]]

@@ -12,7 +12,7 @@ TEXTS = sentences(6000, seed=0)
 
 
 def split(examples, tests):
-    return holdout.split(examples, tests, "en")
+    return holdout.split(examples, tests, {pair.id: holdout.marks_of(pair.input, "en") for pair in examples})
 
 
 def examples(numbers, domain="chat", **flags):

@@ -76,6 +76,8 @@ def test_a_domain_column_is_used_and_half_empty_rows_are_counted(read):
         ("a,b\nc,d\nHello, you,Salut\n", "line 3 has more than 2 cells"),
         ('a,b\n"c,d\ne,f\n', "line 2 has a broken quotation mark"),
         ("source,target,translation\na,b,c\n", "could be the target column"),
+        ("target,domain\na,b\n", "must name both"),
+        ("Hello, you\nGoodbye\n", "line 2 has one cell"),
         ("de,fr\na,b\n", "header names other languages"),
         ("thé,b\n".encode("cp1252"), "not UTF-8"),
         ("a,b\n".encode("utf-16-le"), "not UTF-8"),
@@ -85,6 +87,12 @@ def test_a_domain_column_is_used_and_half_empty_rows_are_counted(read):
 def test_an_ambiguous_file_is_refused_with_the_cause(read, content, words):
     with pytest.raises(TunegateError, match=words):
         read(content, "pairs.csv")
+
+
+def test_real_files_are_read_as_they_are(read, shared_pairs):
+    for name in ("software-ui.train.tsv", "news.test.tsv", "dialogue.test.tsv", "product-help.train.tsv"):
+        rows = [(source.strip(), target.strip()) for source, target in shared_pairs(name)]
+        assert pairs(read("".join(f"{source}\t{target}\n" for source, target in rows))) == rows
 
 
 cells = st.text('ab é,;"\n|', min_size=1).map(str.strip).filter(bool)
