@@ -24,6 +24,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 from tunegate.core.errors import TunegateError, describe
 
 CONFIG_NAME = "tunegate.toml"
+MOST_BEAMS = 16
 
 Mode = Literal["automatic", "approve", "advise"]
 
@@ -81,7 +82,7 @@ class Settings(BaseSettings):
     mode: Mode = "automatic"
     pairs: Annotated[list[str], NoDecode] = []
     model: str | None = None
-    beam_size: int = Field(1, ge=1, le=16)
+    beam_size: int = Field(1, ge=1, le=MOST_BEAMS)
     systems: dict[str, SystemSettings] = {}
     loop: LoopSettings = LoopSettings()
     plugins: dict[str, dict[str, Any]] = {}

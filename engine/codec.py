@@ -15,6 +15,7 @@ Tokens = list[int]
 
 _MOST_SOURCE_TOKENS = 200  # models drop clauses long before their window is full
 _MOST_CHARACTERS_A_TOKEN = 20
+_LONGEST_WINDOW = 1024
 _SPECIAL_TOKEN = re.compile(r"<(?=(?:/s|pad|unk|extra_id_\d+)>)")
 
 
@@ -27,7 +28,7 @@ class Codec:
     def __init__(self, checkpoint: Checkpoint, source: str, target: str, window: int) -> None:
         self.source, self.target = source, target
         self._prefix = source_prefix(checkpoint, source, target)
-        self._window = window
+        self._window = min(window, _LONGEST_WINDOW)
         self._most_source_tokens = min(_MOST_SOURCE_TOKENS, window // 2)
         self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder)
         self._lock = threading.Lock()  # Marian's tokenizer switches between its two languages

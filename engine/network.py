@@ -1,9 +1,6 @@
-"""A checkpoint's weights in `transformers`, and generation with them."""
+"""A checkpoint's weights in `transformers`, and batches for them."""
 
-import copy
-import itertools
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -21,15 +18,6 @@ def load_network(checkpoint: Checkpoint, source: str, target: str) -> tuple[Any,
         codec = Codec(checkpoint, source, target, getattr(network.config, "max_position_embeddings", 512))
     network.generation_config.max_length = None  # each batch sets its own limit
     return network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), codec
-
-
-def with_adapter(network: Any, folder: Path) -> Any:
-    """A second network that shares the first one's weights and leaves it as it is."""
-    shared = {id(tensor): tensor for tensor in itertools.chain(network.parameters(), network.buffers())}
-    with loading:
-        from peft import PeftModel
-
-        return PeftModel.from_pretrained(copy.deepcopy(network, shared), folder).eval()
 
 
 def batches(lengths: Sequence[int], most_rows: int, most_tokens: int) -> Iterator[list[int]]:
@@ -54,16 +42,3 @@ def encoder_inputs(network: Any, sources: Sequence[Tokens]) -> dict[str, torch.T
         "input_ids": padded(network, sources, network.config.pad_token_id),
         "attention_mask": padded(network, [[1] * len(source) for source in sources], 0),
     }
-
-
-@torch.inference_mode()
-def generate(network: Any, codec: Codec, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
-    limits = [codec.longest_output(source) for source in sources]
-    outputs = network.generate(
-        **encoder_inputs(network, sources),
-        num_beams=beam_size,
-        do_sample=False,
-        max_new_tokens=max(limits),
-        suppress_tokens=[codec.unknown, *(network.generation_config.suppress_tokens or [])],
-    )
-    return [output[1 : limit + 1] for output, limit in zip(outputs.tolist(), limits, strict=True)]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from tunegate.core import Model, Monitor, Section, Settings, Spec, TunegateError
+from tunegate.core.settings import MOST_BEAMS
 from tunegate.engine.languages import parse_pair, primary_language
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Options(Section):
     model: str | None = None
     fallback_model: str | None = None
     embedder: str | None = None
-    beam_size: int | None = Field(None, ge=1, le=16)
+    beam_size: int | None = Field(None, ge=1, le=MOST_BEAMS)
     metrics: list[str] | None = Field(None, min_length=1)
 
 

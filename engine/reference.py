@@ -1,0 +1,58 @@
+"""Generation with `transformers`: the reference, and the path for GPUs and other architectures."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from tunegate.engine.checkpoints import loading
+from tunegate.engine.codec import Codec, Tokens
+from tunegate.engine.network import batches, encoder_inputs
+
+_BATCH_ROWS = 32
+_BATCH_TOKENS = 2048
+
+
+@dataclass(frozen=True)
+class ReferenceGenerator:
+    _network: Any
+    _codec: Codec
+    _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "tunegate-engine"))
+
+    def with_adapter(self, folder: Path) -> ReferenceGenerator:
+        """On a second network that shares this one's weights and leaves it as it is."""
+        tensors = itertools.chain(self._network.parameters(), self._network.buffers())
+        twin = copy.deepcopy(self._network, {id(tensor): tensor for tensor in tensors})
+        with loading:
+            from peft import PeftModel
+
+            return replace(self, _network=PeftModel.from_pretrained(twin, folder).eval())
+
+    def generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
+        outputs: dict[int, Tokens] = {}
+        for batch in batches([len(source) for source in sources], _BATCH_ROWS, _BATCH_TOKENS // beam_size):
+            # Callers queue a batch at a time, so a short request waits for one batch of a long one.
+            done = self._worker.submit(self._generate, [sources[index] for index in batch], beam_size)
+            outputs.update(zip(batch, done.result(), strict=True))
+        return [outputs[index] for index in range(len(sources))]
+
+    @torch.inference_mode()
+    def _generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
+        limits = [self._codec.longest_output(source) for source in sources]
+        outputs = self._network.generate(
+            **encoder_inputs(self._network, sources),
+            num_beams=beam_size,
+            do_sample=False,
+            max_new_tokens=max(limits),
+            suppress_tokens=[self._codec.unknown, *(self._network.generation_config.suppress_tokens or [])],
+        )
+        end = self._network.config.eos_token_id
+        rows = (output[1 : limit + 1] for output, limit in zip(outputs.tolist(), limits, strict=True))
+        return [row[: row.index(end) + 1] if end in row else row for row in rows]
