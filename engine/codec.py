@@ -16,12 +16,12 @@ Tokens = list[int]
 _MOST_SOURCE_TOKENS = 200  # models drop clauses long before their window is full
 _MOST_CHARACTERS_A_TOKEN = 20
 _LONGEST_WINDOW = 1024
-_SPECIAL_TOKEN = re.compile(r"<(?=(?:/s|pad|unk|extra_id_\d+)>)")
+_SPECIAL_TOKEN = re.compile(r"<(?=(?:/s|pad|unk|extra_id_\d+)>)|^>(?=>)")
 
 
 def _as_text(sentence: str) -> str:
-    """A user's `</s>` must not end the sentence. T5's tokenizer finds it even when told to split special tokens."""
-    return _SPECIAL_TOKEN.sub("< ", sentence)
+    """A user's `</s>` must not end the sentence, nor their `>>words<<` be taken for a language."""
+    return _SPECIAL_TOKEN.sub(r"\g<0> ", sentence)
 
 
 class Codec:

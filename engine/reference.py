@@ -50,6 +50,7 @@ class ReferenceGenerator:
             **encoder_inputs(self._network, sources),
             num_beams=beam_size,
             do_sample=False,
+            renormalize_logits=True,  # Marian gives its suppressed pad token real probability
             max_new_tokens=max(limits),
             suppress_tokens=[self._codec.unknown, *(self._network.generation_config.suppress_tokens or [])],
         )

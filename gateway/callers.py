@@ -11,7 +11,7 @@ from tunegate.core.http import BodyT, read_body, validated
 from tunegate.core.records import GENERAL, Domain
 from tunegate.gateway.service import Service
 
-_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 _MOST_FORM_FIELDS = 100
 
 
@@ -55,7 +55,7 @@ def require_translator(service: Service, request: Request, api_key: str | None) 
     local = (
         is_loopback(service.settings.host)
         and is_loopback(request.url.hostname)
-        and not any(header in request.headers for header in _PROXY_HEADERS)
+        and not any(header.startswith(_PROXY_HEADERS) for header in request.headers)
     )
     if (key := _key(request, api_key)) or not local:
         require_key(key, service.releases.snapshot.key_hashes, status_if_absent=400)  # as LibreTranslate does

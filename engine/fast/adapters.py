@@ -1,7 +1,7 @@
 """Reads a LoRA adapter for use beside the shared weights."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -14,10 +14,11 @@ Parts = tuple[str, ...]
 
 
 class Adapter:
-    def __init__(self, folder: Path, projections: Iterable[Parts], operations: Operations) -> None:
+    def __init__(self, folder: Path, shapes: Mapping[Parts, tuple[int, int]], operations: Operations) -> None:
         config = json.loads((folder / "adapter_config.json").read_bytes())
         tensors = load_file(folder / "adapter_model.safetensors")
-        scale = config["lora_alpha"] / (config["r"] ** 0.5 if config.get("use_rslora") else config["r"])
+        rank = config["r"]
+        scale = config["lora_alpha"] / (rank**0.5 if config.get("use_rslora") else rank)
 
         def take(parts: Parts, matrix: str) -> torch.Tensor | None:
             found = [tensors.pop(f"base_model.model.{name}.lora_{matrix}.weight", None) for name in parts]
@@ -28,12 +29,15 @@ class Adapter:
                 else torch.stack([some * 0 if each is None else each for each in found]).float()
             )
 
+        misfit = ValueError(f"{folder} is not a plain LoRA adapter of this model's linear layers")
         self.changes: dict[Parts, LowRank] = {}
-        for parts in projections:
+        for parts, (inputs, outputs) in shapes.items():
             down, up = take(parts, "A"), take(parts, "B")
-            if down is not None and up is not None:
-                self.changes[parts] = LowRank(
-                    operations.array(down), operations.array((up * scale).mT.contiguous())
-                )
-        if tensors or config.get("rank_pattern") or config.get("alpha_pattern"):
-            raise ValueError(f"{folder} is not a plain LoRA adapter of this model's linear layers")
+            if down is None and up is None:
+                continue
+            # The kernels check no bounds.
+            if down is None or up is None or (*down.shape[1:], *up.shape[1:]) != (rank, inputs, outputs, rank):
+                raise misfit
+            self.changes[parts] = LowRank(operations.array(down), operations.array((up * scale).mT.contiguous()))
+        if tensors or config.get("alpha_pattern"):
+            raise misfit

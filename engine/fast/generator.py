@@ -43,7 +43,8 @@ class FastGenerator:
             return None
         config = network.generation_config
         single_words = [words[0] for words in config.bad_words_ids or () if len(words) == 1]
-        banned = [codec.unknown, *single_words, *(config.suppress_tokens or ())]
+        unwanted = [codec.unknown, *single_words, *(config.suppress_tokens or ())]
+        banned = [token for token in unwanted if token < len(blueprint.output_weight)]
         vocabulary = Vocabulary(config.decoder_start_token_id, network.config.eos_token_id, banned)
         largest = largest_exact_weight() if int8 else None
         back_ends: list[Operations] = [Int8Operations(largest)] if largest else []
@@ -57,7 +58,7 @@ class FastGenerator:
         return None
 
     def with_adapter(self, folder: Path) -> FastGenerator:
-        return replace(self, _adapter=Adapter(folder, self.model.projections, self.model.operations))
+        return replace(self, _adapter=Adapter(folder, self.model.shapes, self.model.operations))
 
     def generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
         return self._scheduler.run(

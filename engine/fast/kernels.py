@@ -138,13 +138,13 @@ def best(logits: Any, count: int, banned: Any, normalise: bool) -> tuple[Any, An
     tokens, scores = np.zeros((len(logits), count), np.int64), np.full((len(logits), count), -1e30, np.float32)
     for n in range(len(logits)):
         row, top, found = logits[n], scores[n], tokens[n]
+        row[banned] = -1e30
         total, highest = 0.0, np.float32(0)
         if normalise:
             highest = _extremes(row)[1]
             for value in row:
                 if value > highest - _NEGLIGIBLE:
                     total += np.exp(value - highest)
-        row[banned] = -1e30
         least = top[-1]
         for token in range(len(row)):
             if row[token] > least:

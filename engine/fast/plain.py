@@ -55,9 +55,8 @@ class PlainOperations:
     def best(
         self, logits: torch.Tensor, count: int, banned: Sequence[int], normalise: bool
     ) -> tuple[Indices, NDArray[np.float32]]:
-        scores = logits.log_softmax(dim=1) if normalise else logits
-        scores[:, list(banned)] = -torch.inf
-        top = scores.topk(count)
+        logits[:, list(banned)] = -torch.inf
+        top = (logits.log_softmax(dim=1) if normalise else logits).topk(count)
         return top.indices.numpy(), top.values.numpy()
 
 

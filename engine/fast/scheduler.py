@@ -26,14 +26,20 @@ class Scheduler:
         self._turn = 0
 
     def run(self, sentences: Sequence[Sentence]) -> list[Tokens]:
-        if sentences:
+        if not sentences:
+            return []
+        # The longest start first, so that the batch is not left to finish them nearly empty.
+        request = sorted(sentences, key=lambda sentence: len(sentence.source))
+        try:
             with self._lock:
-                # The longest start first, so that the batch is not left to finish them nearly empty.
-                self._requests.append(sorted(sentences, key=lambda sentence: len(sentence.source)))
-                for _ in range(min(len(sentences), self._threads - self._working)):
+                self._requests.append(request)
+                for _ in range(min(len(request), self._threads - self._working)):
                     self._working += 1
                     self._pool.submit(self._work)
-        return [sentence.result.result() for sentence in sentences]
+            return [sentence.result.result() for sentence in sentences]
+        finally:
+            with self._lock:  # after an error or Ctrl-C, nobody wants the rest
+                self._requests = [other for other in self._requests if other is not request]
 
     def _work(self) -> None:
         batch = None

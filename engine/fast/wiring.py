@@ -47,7 +47,9 @@ class _Stack:
 class Transformer:
     def __init__(self, network: Any, blueprint: Blueprint, operations: Operations) -> None:
         self.operations = operations
-        self.projections: dict[Parts, Projection] = {}
+        self._projections: dict[Parts, Projection] = {}
+        self.shapes: dict[Parts, tuple[int, int]] = {}
+        """Each projection's input width, and the output width of one of its parts."""
         self._norm_first, self._activation = blueprint.norm_first, blueprint.activation
         self._embedding_scale, self._attention_scale = blueprint.embedding_scale, blueprint.attention_scale
         embedding = operations.array(blueprint.encoder.embedding)
@@ -103,7 +105,7 @@ class Transformer:
         return self._after(x + narrow, layer.norms[2])
 
     def _project(self, parts: Parts, x: Array, rows: Rows) -> Array:
-        y = self.projections[parts](x)
+        y = self._projections[parts](x)
         for adapter, its_rows in rows.adapters:
             if change := adapter.changes.get(parts):
                 self.operations.add_low_rank(y, x, change, its_rows)
@@ -124,9 +126,10 @@ class Transformer:
         def joined(*names: str) -> Parts:
             modules = [network.get_submodule(name) for name in names]
             weight = torch.cat([module.weight for module in modules])
-            self.projections[names] = self.operations.projection(
+            self._projections[names] = self.operations.projection(
                 weight, torch.cat([_bias(each) for each in modules])
             )
+            self.shapes[names] = modules[0].in_features, modules[0].out_features
             return names
 
         def norm(name: str) -> Norm:

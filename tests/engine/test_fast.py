@@ -1,10 +1,12 @@
 import random
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
+from safetensors.torch import load_file, save_file
 from transformers import T5Config, T5ForConditionalGeneration
 
 from tests.support import toy_language as toy
@@ -117,9 +119,15 @@ def test_an_int8_path_that_computes_wrongly_is_not_used(small, monkeypatch):
     assert isinstance(small.fast().model.operations, PlainOperations)
 
 
-def test_another_models_adapter_is_refused(small, t5):
-    with pytest.raises(ValueError, match="not a plain LoRA adapter of this model"):
-        small.fast().with_adapter(t5.adapters[0])
+def test_another_models_adapter_is_refused(small, t5, tmp_path):
+    wider = shutil.copytree(small.adapters[0], tmp_path / "wider") / "adapter_model.safetensors"
+    save_file(
+        {name: each.repeat(2, 1) if "lora_B" in name else each.clone() for name, each in load_file(wider).items()},
+        wider,
+    )
+    for folder in (t5.adapters[0], wider.parent):
+        with pytest.raises(ValueError, match="not a plain LoRA adapter of this model"):
+            small.fast().with_adapter(folder)
 
 
 def test_gated_t5_is_left_to_the_reference():

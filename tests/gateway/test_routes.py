@@ -93,7 +93,9 @@ def test_teaching_and_administering_need_the_key(client, route):
     assert client.post(route, json=TEACH, headers={"authorization": "Bearer guess"}).status_code == 403
 
 
-@pytest.mark.parametrize("header", [{"x-forwarded-for": "192.0.2.1"}, {"host": "translate.example"}])
+@pytest.mark.parametrize(
+    "header", [{"x-forwarded-port": "443"}, {"via": "1.1 proxy"}, {"host": "translate.example"}]
+)
 def test_through_a_proxy_translating_needs_the_key(client, header):
     assert client.post("/translate", json=ASK, headers=header).status_code == 400
     assert client.post("/translate", json=ASK | {"api_key": "guess"}, headers=header).status_code == 403
