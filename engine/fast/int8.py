@@ -55,6 +55,19 @@ class _Int8Projection:
         return y
 
 
+class _RescoredProjection:
+    """Rounding the output layer changes more words than rounding all the others, so it only screens."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, largest: int) -> None:
+        self._screen = _Int8Projection(weight, bias, largest)
+        self._weight, self._bias = weight.bfloat16().view(torch.uint16).numpy(), bias.numpy().copy()
+
+    def __call__(self, x: Floats) -> Floats:
+        logits = self._screen(x)
+        kernels.rescore(logits, x, self._weight, self._bias)
+        return logits
+
+
 class Int8Operations:
     def __init__(self, largest_weight: int) -> None:
         self._largest_weight = largest_weight
@@ -64,6 +77,9 @@ class Int8Operations:
 
     def projection(self, weight: torch.Tensor, bias: torch.Tensor) -> Projection:
         return _Int8Projection(weight.detach(), bias.detach(), self._largest_weight)
+
+    def output_projection(self, weight: torch.Tensor, bias: torch.Tensor) -> Projection:
+        return _RescoredProjection(weight.detach(), bias.detach(), self._largest_weight)
 
     def add_low_rank(self, y: Floats, x: Floats, change: LowRank, rows: Indices) -> None:
         kernels.add_low_rank(y, x, change.down, change.up, rows)

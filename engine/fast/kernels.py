@@ -8,7 +8,9 @@ import numpy as np
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
-_NEGLIGIBLE = 14.0  # nats below the best token
+# In nats below the best token.
+_CONTENDING = 4.0
+_NEGLIGIBLE = 14.0
 
 
 def _kernel(function: FunctionT) -> FunctionT:
@@ -131,6 +133,20 @@ def attend(
                     for k in range(size):
                         result[h, k] += weight * _widened(value[h, k])
     return attended
+
+
+@_kernel
+def rescore(logits: Any, x: Any, weight: Any, bias: Any) -> None:
+    """Computes again, from bfloat16 weights, the logits that could be a row's highest."""
+    for n in range(len(logits)):
+        row = logits[n]
+        least = _extremes(row)[1] - np.float32(_CONTENDING)
+        for token in range(len(row)):
+            if row[token] > least:
+                dot = np.float32(0)
+                for k in range(x.shape[1]):
+                    dot += x[n, k] * _widened(weight[token, k])
+                row[token] = dot + bias[token]
 
 
 @_kernel

@@ -49,6 +49,9 @@ class Operations(Protocol):
 
     def projection(self, weight: torch.Tensor, bias: torch.Tensor) -> Projection: ...
 
+    def output_projection(self, weight: torch.Tensor, bias: torch.Tensor) -> Projection:
+        """Onto the vocabulary, where only each row's highest values must be precise."""
+
     def add_low_rank(self, y: Array, x: Array, change: LowRank, rows: Indices) -> None: ...
 
     def norm(self, x: Array, norm: Norm) -> Array: ...

@@ -18,6 +18,8 @@ class PlainOperations:
     def projection(self, weight: torch.Tensor, bias: torch.Tensor) -> Projection:
         return partial(_project, weight.detach(), bias.detach())
 
+    output_projection = projection
+
     def add_low_rank(self, y: torch.Tensor, x: torch.Tensor, change: LowRank, rows: Indices) -> None:
         y[rows] += (x[rows] @ change.down.mT @ change.up).transpose(0, 1).flatten(1)
 

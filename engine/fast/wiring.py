@@ -57,7 +57,7 @@ class Transformer:
         if blueprint.decoder.embedding.data_ptr() != blueprint.encoder.embedding.data_ptr():
             embedding = operations.array(blueprint.decoder.embedding)
         self._decoder = self._stack(network, blueprint.decoder, embedding, crossing=True)
-        self._output = operations.projection(blueprint.output_weight, blueprint.output_bias)
+        self._output = operations.output_projection(blueprint.output_weight, blueprint.output_bias)
         self._no_bias = operations.array(torch.zeros(len(blueprint.decoder.distance_bias), 1))
         self._width = network.get_submodule(blueprint.decoder.layers[0].attention[0]).out_features
 
