@@ -93,7 +93,8 @@ def _loaded_systems(home: Home) -> dict[str, str]:
     if not (loaded := sorted({name for replica in replicas for name in replica.releases})):
         errors = {f"{name}: {error}" for replica in replicas for name, error in replica.errors.items()}
         raise TunegateError(f"No model could be loaded. {' '.join(sorted(errors))}")
-    specs = (read_snapshot(home.artifacts()).systems[name].spec for name in loaded)
+    offerings = read_snapshot(home.artifacts()).systems
+    specs = (offerings[name].spec for name in loaded)
     return {spec.name: spec.options.get("model", spec.kind) for spec in specs}
 
 

@@ -52,9 +52,8 @@ def run_pass(workspace: Workspace, system: System, decision: Decision) -> None:
 
 def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     history, asked = workspace.knowledge.history, decision.trigger == "request" or decision.tactic != NOP
-    if read_snapshot(workspace.store).systems[decision.system].release != workspace.knowledge.inventory.release(
-        system.spec
-    ):
+    published = read_snapshot(workspace.store).systems[decision.system].release
+    if published != workspace.knowledge.inventory.release(system.spec):
         publish(workspace, system)  # an earlier attempt failed
     seen = Observation(workspace, system)
     _withdraw_what_proved_worse(seen)
