@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.learning import read
-from tests.support.processes import Tunegate
+from tests.support.processes import Tunegate, running
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def main() -> None:
                 started = time.monotonic()
                 server.json(*command)
                 seconds.append(time.monotonic() - started)
-            [controller] = [each for each in server.family() if "tunegate.cli.sidecar" in each.cmdline()]
+            [controller] = running(server.family(), "tunegate.cli.sidecar")
             megabytes = controller.memory_info().rss / 2**20
         print("{:>7} {:>9.1f} {:>9.1f} {:>13.1f} {:>12.1f} {:>14.0f}".format(size, *seconds, megabytes), flush=True)
 

@@ -1,13 +1,14 @@
 """The whole product on a small Marian model: real Ray, Redis, Storm and fine-tunes."""
 
 import ipaddress
+from contextlib import suppress
 
 import psutil
 import pytest
 from sacrebleu import corpus_chrf
 
 from tests.support import toy_language as toy
-from tests.support.processes import SteadyClient, Tunegate, alive, eventually
+from tests.support.processes import SteadyClient, Tunegate, alive, eventually, running, sockets
 
 CONFIG = """
 [loop]
@@ -117,15 +118,15 @@ def test_every_socket_is_on_loopback_even_during_a_fine_tune(default_server):
     default_server.import_pairs(SHOP_LATER, "shop")
     default_server.json("adapt", "--tactic", "finetune")
     eventually(lambda: (default_server.system()["activity"] or {}).get("doing", "").startswith("finetune"))
-    [trainer] = eventually(lambda: [each for each in default_server.family() if "_work" in each.name()])
+    [trainer] = eventually(lambda: running(default_server.family(), "ray::_work"))
     eventually(lambda: trainer.nice() > psutil.Process().nice())
     family = default_server.family()
-    sockets = [each for process in family for each in process.net_connections()]
-    listening = [each.laddr.ip for each in sockets if each.status in (psutil.CONN_LISTEN, psutil.CONN_NONE)]
+    opened = sockets(family)
+    listening = [each.laddr.ip for each in opened if each.status in (psutil.CONN_LISTEN, psutil.CONN_NONE)]
     assert len(listening) > 5
-    for ip in listening + [each.raddr.ip for each in sockets if each.raddr]:
+    for ip in listening + [each.raddr.ip for each in opened if each.raddr]:
         assert ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback
-    assert not any("dashboard.py" in " ".join(process.cmdline()) for process in family)
+    assert not running(family, "dashboard.py")
     eventually(lambda: default_server.decisions("promoted", "rejected"))
 
 
@@ -156,7 +157,7 @@ def test_translation_outlives_the_controller_and_redis(tmp_path, marian, redis_s
         server.serve("--pair", "en-fr", "--model", marian)
         eventually(lambda: len(server.json("status")["replicas"]) == 2)
         with SteadyClient(server, "cat dog tree.", "shop") as client:
-            [controller] = [each for each in server.family() if "tunegate.cli.sidecar" in each.cmdline()]
+            [controller] = running(server.family(), "tunegate.cli.sidecar")
             controller.kill()
             assert server.feedback(SHOP_TRAIN[:5], "shop").status_code == 200
             redis_server.stop()
@@ -173,6 +174,7 @@ def test_translation_outlives_the_controller_and_redis(tmp_path, marian, redis_s
         server.process.kill()
         server.process.wait()
         # Ray's two agents spend a minute trying to report their raylet's death.
-        eventually(lambda: all("Agent" in " ".join(process.cmdline()) for process in alive(family)))
+        eventually(lambda: set(alive(family)) <= set(running(family, "Agent")))
         for agent in alive(family):
-            agent.kill()
+            with suppress(psutil.NoSuchProcess):
+                agent.kill()

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx2
@@ -38,6 +39,23 @@ def alive(processes):
             return False
 
     return [process for process in processes if runs(process)]
+
+
+def running(processes, word):
+    """Those with `word` in their command line. Any of them may end while it is looked at."""
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found += [process] if word in " ".join(process.cmdline()) else []
+    return found
+
+
+def sockets(processes):
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            found += process.net_connections()
+    return found
 
 
 class Redis:
