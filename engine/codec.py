@@ -5,9 +5,9 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from transformers import AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer
 
-from tunegate.engine.checkpoints import Checkpoint
+from tunegate.engine.checkpoints import Checkpoint, loading
 from tunegate.engine.prefixes import source_prefix
 from tunegate.engine.segmentation import Segmented, segment
 
@@ -25,12 +25,14 @@ def _as_text(sentence: str) -> str:
 
 
 class Codec:
-    def __init__(self, checkpoint: Checkpoint, source: str, target: str, window: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, source: str, target: str) -> None:
         self.source, self.target = source, target
         self._prefix = source_prefix(checkpoint, source, target)
-        self._window = min(window, _LONGEST_WINDOW)
-        self._most_source_tokens = min(_MOST_SOURCE_TOKENS, window // 2)
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder)
+        with loading:
+            window = getattr(AutoConfig.from_pretrained(checkpoint.folder), "max_position_embeddings", 512)
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder)
+        self._window: int = min(window, _LONGEST_WINDOW)
+        self._most_source_tokens: int = min(_MOST_SOURCE_TOKENS, window // 2)
         self._lock = threading.Lock()  # Marian's tokenizer switches between its two languages
         self.unknown: int = self._tokenizer.unk_token_id
 
@@ -69,4 +71,6 @@ class Codec:
 
     def _fits(self, sentence: str) -> bool:
         most = self._most_source_tokens
+        if sentence.isascii() and len(self._prefix + _as_text(sentence)) + 2 <= most:
+            return True  # even at a token a letter, with one each for the start and the end
         return len(sentence) <= most * _MOST_CHARACTERS_A_TOKEN and len(self.encode(sentence)) <= most

@@ -1,5 +1,8 @@
 """A checkpoint's weights in `transformers`, and batches for them."""
 
+import ctypes
+import gc
+import platform
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,16 +11,26 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from tunegate.engine.checkpoints import Checkpoint, loading
-from tunegate.engine.codec import Codec, Tokens
+from tunegate.engine.codec import Tokens
 
 
-def load_network(checkpoint: Checkpoint, source: str, target: str) -> tuple[Any, Codec]:
+def load_network(checkpoint: Checkpoint) -> Any:
     with loading:
         transformers.logging.disable_progress_bar()
         network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint.folder, dtype=torch.float32)
-        codec = Codec(checkpoint, source, target, getattr(network.config, "max_position_embeddings", 512))
     network.generation_config.max_length = None  # each batch sets its own limit
-    return network.to("cuda" if torch.cuda.is_available() else "cpu").eval(), codec
+    return network.eval()
+
+
+def give_back_memory() -> None:
+    """glibc would keep what the full-precision weights took, which is more than the packed ones need."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def batches(lengths: Sequence[int], most_rows: int, most_tokens: int) -> Iterator[list[int]]:

@@ -1,11 +1,12 @@
-"""Generation with `transformers`: the reference, and the path for GPUs and other architectures."""
+"""Generation with `transformers`: the reference, and the path for other architectures."""
 
 from __future__ import annotations
 
 import copy
 import itertools
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,10 @@ class ReferenceGenerator:
     _codec: Codec
     _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "tunegate-engine"))
 
+    @property
+    def memory_bytes(self) -> int:
+        return int(self._network.get_memory_footprint())
+
     def with_adapter(self, folder: Path) -> ReferenceGenerator:
         """On a second network that shares this one's weights and leaves it as it is."""
         tensors = itertools.chain(self._network.parameters(), self._network.buffers())
@@ -35,13 +40,30 @@ class ReferenceGenerator:
 
             return replace(self, _network=PeftModel.from_pretrained(twin, folder).eval())
 
-    def generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
+    def use_threads(self, count: int) -> None:
+        self._worker.submit(torch.set_num_threads, count)
+
+    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Tokens]]:
+        result: Future[list[Tokens]] = Future()
         outputs: dict[int, Tokens] = {}
-        for batch in batches([len(source) for source in sources], _BATCH_ROWS, _BATCH_TOKENS // beam_size):
-            # Callers queue a batch at a time, so a short request waits for one batch of a long one.
-            done = self._worker.submit(self._generate, [sources[index] for index in batch], beam_size)
-            outputs.update(zip(batch, done.result(), strict=True))
-        return [outputs[index] for index in range(len(sources))]
+        waiting = batches([len(source) for source in sources], _BATCH_ROWS, _BATCH_TOKENS // beam_size)
+
+        def advance() -> None:
+            """Queues a batch at a time, so a short request waits for one batch of a long one."""
+            with suppress(InvalidStateError):  # it was cancelled
+                try:
+                    if not result.done() and (batch := next(waiting, None)):
+                        done = self._generate([sources[index] for index in batch], beam_size)
+                        outputs.update(zip(batch, done, strict=True))
+                    if len(outputs) == len(sources):
+                        result.set_result([outputs[index] for index in range(len(sources))])
+                    elif not result.done():
+                        self._worker.submit(advance)
+                except Exception as error:
+                    result.set_exception(error)
+
+        self._worker.submit(advance)
+        return result
 
     @torch.inference_mode()
     def _generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:

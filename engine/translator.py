@@ -2,25 +2,55 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
-
-import torch
+from typing import NamedTuple, Protocol
+from weakref import WeakValueDictionary
 
 from tunegate.core.settings import MOST_BEAMS, usable_cores
-from tunegate.engine.checkpoints import fetch
+from tunegate.engine.checkpoints import Checkpoint, fetch, loading
 from tunegate.engine.codec import Codec, Tokens
 from tunegate.engine.fast.generator import FastGenerator
-from tunegate.engine.network import load_network
+from tunegate.engine.network import best_device, give_back_memory, load_network
 from tunegate.engine.reference import ReferenceGenerator
+from tunegate.engine.segmentation import Segmented
+
+_CHARACTERS_WORTH_A_THREAD = 1000
+_TOKENIZER_BYTES = 40 * 2**20
 
 
 class Generator(Protocol):
+    @property
+    def memory_bytes(self) -> int: ...
+
     def with_adapter(self, folder: Path) -> Generator: ...
 
-    def generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]: ...
+    def use_threads(self, count: int) -> None: ...
+
+    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Tokens]]:
+        """Cancelling the result stops the work."""
+
+
+_in_use: WeakValueDictionary[tuple[Checkpoint, int], Generator] = WeakValueDictionary()
+"""Pairs of one multilingual model share its weights and its batches."""
+
+
+def _build(checkpoint: Checkpoint, codec: Codec, threads: int) -> Generator:
+    network = load_network(checkpoint)
+    if fast := FastGenerator.build(network, codec, threads):
+        return fast
+    reference = ReferenceGenerator(network.to(best_device()), codec)
+    reference.use_threads(threads)
+    return reference
+
+
+class _Job(NamedTuple):
+    texts: list[Segmented]
+    sentences: list[str]
+    sources: list[Tokens]
 
 
 @dataclass(frozen=True)
@@ -29,30 +59,57 @@ class Translator:
 
     _generator: Generator
     _codec: Codec
+    memory_bytes: int = 0
+    """About what it holds at rest. For an adapter, that is the adapter alone."""
 
     @classmethod
     def load(
         cls, model: str | Path, source: str, target: str, threads: int | None = None, revision: str | None = None
     ) -> Translator:
         """`model` is a name on the Hugging Face hub or a folder. By default it uses every core."""
-        threads = threads or usable_cores()
-        network, codec = load_network(fetch(str(model), revision), source, target)
-        if network.device.type == "cpu" and (fast := FastGenerator.build(network, codec, threads)):
-            return cls(fast, codec)
-        torch.set_num_threads(threads)
-        return cls(ReferenceGenerator(network, codec), codec)
+        checkpoint, threads = fetch(str(model), revision), threads or usable_cores()
+        with loading:
+            codec = Codec(checkpoint, source, target)
+            if not (generator := _in_use.get((checkpoint, threads))):
+                generator = _in_use[checkpoint, threads] = _build(checkpoint, codec, threads)
+                give_back_memory()
+        return cls(generator, codec, generator.memory_bytes + _TOKENIZER_BYTES)
 
     def with_adapter(self, folder: str | Path) -> Translator:
         """A translator for a LoRA adapter in peft's format. It shares this one's weights."""
-        return replace(self, _generator=self._generator.with_adapter(Path(folder)))
+        size = sum(path.stat().st_size for path in Path(folder).glob("adapter_model.*"))
+        return replace(self, _generator=self._generator.with_adapter(Path(folder)), memory_bytes=size)
+
+    def use_threads(self, count: int) -> None:
+        """From the next step on, for all that share these weights. No more than were asked for when loading."""
+        self._generator.use_threads(count)
 
     def translate(self, texts: Sequence[str], beam_size: int = 1) -> list[str]:
+        job = self._prepare(texts, beam_size)
+        result = self._generator.submit(job.sources, beam_size)
+        try:
+            return self._finish(job, result.result())
+        finally:
+            result.cancel()  # after Ctrl-C, nobody wants the rest
+
+    async def translate_async(self, texts: Sequence[str], beam_size: int = 1) -> list[str]:
+        """Holds no thread while it waits. Cancelling it stops the work."""
+        if sum(map(len, texts)) <= _CHARACTERS_WORTH_A_THREAD:
+            job = self._prepare(texts, beam_size)
+            return self._finish(job, await asyncio.wrap_future(self._generator.submit(job.sources, beam_size)))
+        job = await asyncio.to_thread(self._prepare, texts, beam_size)
+        outputs = await asyncio.wrap_future(self._generator.submit(job.sources, beam_size))
+        return await asyncio.to_thread(self._finish, job, outputs)
+
+    def _prepare(self, texts: Sequence[str], beam_size: int) -> _Job:
         if isinstance(texts, str):
             raise TypeError("translate takes a list of texts, not one text")
         if not 1 <= beam_size <= MOST_BEAMS:
             raise ValueError(f"beam_size must be from 1 to {MOST_BEAMS}")
         segmented = [self._codec.segment(text) for text in texts]
         sentences = list(dict.fromkeys(sentence for text in segmented for sentence in text.sentences))
-        outputs = self._generator.generate([self._codec.encode(sentence) for sentence in sentences], beam_size)
-        translations = dict(zip(sentences, map(self._codec.decode, outputs), strict=True))
-        return [text.join(translations, self._codec.target) for text in segmented]
+        return _Job(segmented, sentences, [self._codec.encode(sentence) for sentence in sentences])
+
+    def _finish(self, job: _Job, outputs: Sequence[Tokens]) -> list[str]:
+        translations = dict(zip(job.sentences, map(self._codec.decode, outputs), strict=True))
+        return [text.join(translations, self._codec.target) for text in job.texts]

@@ -1,43 +1,35 @@
 """Reads a LoRA adapter for use beside the shared weights."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file
 
-from tunegate.engine.fast.operations import LowRank, Operations
-
-Parts = tuple[str, ...]
-"""The checkpoint's modules that one projection joins."""
+from tunegate.engine.fast.wiring import Transformer
 
 
-class Adapter:
-    def __init__(self, folder: Path, shapes: Mapping[Parts, tuple[int, int]], operations: Operations) -> None:
-        config = json.loads((folder / "adapter_config.json").read_bytes())
-        tensors = load_file(folder / "adapter_model.safetensors")
-        rank = config["r"]
-        scale = config["lora_alpha"] / (rank**0.5 if config.get("use_rslora") else rank)
-
-        def take(parts: Parts, matrix: str) -> torch.Tensor | None:
-            found = [tensors.pop(f"base_model.model.{name}.lora_{matrix}.weight", None) for name in parts]
-            some = next((each for each in found if each is not None), None)
-            return (
-                None
-                if some is None
-                else torch.stack([some * 0 if each is None else each for each in found]).float()
-            )
-
-        misfit = ValueError(f"{folder} is not a plain LoRA adapter of this model's linear layers")
-        self.changes: dict[Parts, LowRank] = {}
-        for parts, (inputs, outputs) in shapes.items():
-            down, up = take(parts, "A"), take(parts, "B")
+def read_adapter(folder: Path, model: Transformer) -> Any:
+    """In the form of the model's back end."""
+    config = json.loads((folder / "adapter_config.json").read_bytes())
+    tensors = load_file(folder / "adapter_model.safetensors")
+    rank = config["r"]
+    scale = config["lora_alpha"] / (rank**0.5 if config.get("use_rslora") else rank)
+    misfit = ValueError(f"{folder} is not a plain LoRA adapter of this model's linear layers")
+    factors = {}
+    for number, (names, inputs, outputs) in enumerate(model.projections):
+        downs, ups = [], []
+        for name in names:
+            down, up = (tensors.pop(f"base_model.model.{name}.lora_{matrix}.weight", None) for matrix in "AB")
             if down is None and up is None:
-                continue
-            # The kernels check no bounds.
-            if down is None or up is None or (*down.shape[1:], *up.shape[1:]) != (rank, inputs, outputs, rank):
-                raise misfit
-            self.changes[parts] = LowRank(operations.array(down), operations.array((up * scale).mT.contiguous()))
-        if tensors or config.get("alpha_pattern"):
-            raise misfit
+                down, up = torch.zeros(0, inputs), torch.zeros(outputs, 0)
+            elif down is None or up is None or (*down.shape, *up.shape) != (rank, inputs, outputs, rank):
+                raise misfit  # the kernels check no bounds
+            downs.append(down.float())
+            ups.append(up.float() * scale)
+        if any(map(len, downs)):
+            factors[number] = torch.cat(downs), torch.block_diag(*ups)
+    if tensors or config.get("alpha_pattern"):
+        raise misfit
+    return model.back_end.changes(factors, len(model.projections))

@@ -1,31 +1,27 @@
 """The sentences that one thread is decoding. They join and leave between any two steps."""
 
-from collections import defaultdict
+import bisect
+import itertools
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from tunegate.engine.codec import Tokens
-from tunegate.engine.fast.adapters import Adapter
-from tunegate.engine.fast.operations import Attention, Indices
-from tunegate.engine.fast.search import Search, Vocabulary
-from tunegate.engine.fast.wiring import Rows, Transformer
-
-MOST_ROWS = 64
-_SLOTS = 24_576  # fits the widest beam over the longest output; memory is committed only as slots are first used
-_TOKENS_ENCODED_TOGETHER = 256
+from tunegate.engine.fast.operations import BackEnd, Indices, Rows, Runner, Span, View
+from tunegate.engine.fast.search import Search
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Sentence:
     source: Tokens
-    adapter: Adapter | None
+    adapter: Any
     search: Search
-    result: Future[Tokens] = field(default_factory=Future)
-    slots: list[int] = field(default_factory=list)
-    """All that it holds: its source's first."""
+    output: Tokens = field(default_factory=list)
+    """Empty until it has ended."""
+    source_slots: list[int] = field(default_factory=list)
+    output_slots: list[int] = field(default_factory=list)
 
     @property
     def most_slots(self) -> int:
@@ -33,91 +29,97 @@ class Sentence:
 
 
 class Batch:
-    def __init__(self, model: Transformer, vocabulary: Vocabulary) -> None:
-        self._model, self._vocabulary = model, vocabulary
-        self._caches = model.new_caches(_SLOTS)
-        self._free = list(reversed(range(_SLOTS)))
-        self._reserved = 0
-        self._joining: list[Sentence] = []
+    def __init__(self, runner: Runner, limits: BackEnd) -> None:
+        self.runner, self._limits = runner, limits
+        self._free: list[int] = []
+        self.slots_used = self._reserved = 0
         self.sentences: list[Sentence] = []
+        """Those of one adapter lie together."""
         self.rows = 0
 
     def try_to_add(self, sentence: Sentence) -> bool:
         """A sentence reserves all that it could need, so none is ever evicted."""
-        if self.rows + sentence.search.width > MOST_ROWS or self._reserved + sentence.most_slots > _SLOTS:
+        rows, reserved = self.rows + sentence.search.width, self._reserved + sentence.most_slots
+        if rows > self._limits.most_rows or reserved > self._limits.slots:
             return False
-        self.rows, self._reserved = self.rows + sentence.search.width, self._reserved + sentence.most_slots
-        self.sentences.append(sentence)
-        self._joining.append(sentence)
+        self.rows, self._reserved = rows, reserved
+        bisect.insort(self.sentences, sentence, key=lambda each: id(each.adapter))
         return True
 
-    def step(self) -> None:
-        """Encodes those that have joined, and gives every sentence one more token."""
-        while self._joining:
-            group = [self._joining.pop()]
-            while self._joining and sum(len(each.source) for each in group) < _TOKENS_ENCODED_TOGETHER:
-                group.append(self._joining.pop())
+    def remove(self, sentence: Sentence) -> None:
+        self.sentences.remove(sentence)
+        self._free += sentence.output_slots + sentence.source_slots
+        self.rows, self._reserved = self.rows - sentence.search.width, self._reserved - sentence.most_slots
+        sentence.source_slots, sentence.output_slots, sentence.search.beams = [], [], []
+
+    def step(self) -> list[Sentence]:
+        """Encodes those that have joined, and gives every sentence one more token. Returns those that end."""
+        group: list[Sentence] = []
+        tokens_in_group = 0
+        for sentence in (each for each in self.sentences if not each.source_slots):
+            if group and tokens_in_group + len(sentence.source) > self._limits.most_tokens_encoded:
+                self._encode(group)
+                group, tokens_in_group = [], 0
+            group.append(sentence)
+            tokens_in_group += len(sentence.source)
+        if group:
             self._encode(group)
-        widest = max(sentence.search.width for sentence in self.sentences)
-        count = 1 if widest == 1 else 2 * widest
-        tokens, scores = self._model.operations.best(self._decode(), count, self._vocabulary.banned, widest > 1)
-        token_rows, score_rows, first = tokens.tolist(), scores.tolist(), 0
-        for sentence in list(self.sentences):
-            last = first + len(sentence.search.beams)
-            if (output := sentence.search.advance(token_rows[first:last], score_rows[first:last])) is not None:
-                self._remove(sentence)
-                sentence.result.set_result(output)
-            first = last
+        return self._decode()
 
     def _encode(self, group: Sequence[Sentence]) -> None:
-        for sentence in group:
-            sentence.slots = [self._free.pop() for _ in sentence.source]
         sizes = [len(sentence.source) for sentence in group]
-        own = _attention(
-            [sentence.slots for sentence in group], sizes, np.concatenate([np.arange(size) for size in sizes])
-        )
-        tokens = np.concatenate([sentence.source for sentence in group])
-        slots = np.concatenate([sentence.slots for sentence in group])
-        self._model.encode(Rows(tokens, slots, own, _by_adapter(group, sizes)), self._caches)
+        for sentence in group:
+            sentence.source_slots = self._take_slots(len(sentence.source))
+        slots = [sentence.source_slots for sentence in group]
+        tokens, positions = _joined([each.source for each in group]), _joined([range(size) for size in sizes])
+        self.runner.encode(Rows(tokens, positions, _joined(slots), [_view(slots, sizes)], _spans(group, sizes)))
 
-    def _decode(self) -> object:
-        beams, sizes = [], []
-        for sentence in self.sentences:
-            for beam in sentence.search.beams:
-                beam.slots.append(self._free.pop())
-                sentence.slots.append(beam.slots[-1])
-            beams += sentence.search.beams
-            sizes.append(len(sentence.search.beams))
-        tokens, slots, positions = np.array(
-            [(each.tokens[-1], each.slots[-1], len(each.slots) - 1) for each in beams]
-        ).T.copy()
-        own = _attention([beam.slots for beam in beams], [1] * len(beams), positions)
-        source = _attention([each.slots[: len(each.source)] for each in self.sentences], sizes, positions)
-        return self._model.decode(
-            Rows(tokens, slots, own, _by_adapter(self.sentences, sizes)), source, self._caches
-        )
+    def _decode(self) -> list[Sentence]:
+        sentences = list(self.sentences)
+        sizes = [len(each.search.beams) for each in sentences]
+        beams = [beam for sentence in sentences for beam in sentence.search.beams]
+        slots = self._take_slots(len(beams))
+        for beam, slot in zip(beams, slots, strict=True):
+            beam.slots.append(slot)
+        own = _view([beam.slots for beam in beams], [1] * len(beams))
+        source = _view([each.source_slots for each in sentences], sizes)
+        last_tokens = np.array([beam.tokens[-1] for beam in beams])
+        rows = Rows(last_tokens, own.lengths - 1, np.array(slots), [own, source], _spans(sentences, sizes))
+        tokens, scores = self.runner.decode(rows, np.repeat([each.search.choices for each in sentences], sizes))
+        for sentence, last, size in zip(sentences, itertools.accumulate(sizes), sizes, strict=True):
+            sentence.output_slots += slots[last - size : last]
+            sentence.output = sentence.search.advance(tokens[last - size : last], scores[last - size : last]) or []
+        ended = [sentence for sentence in sentences if sentence.output]
+        for sentence in ended:
+            self.remove(sentence)
+        return ended
 
-    def _remove(self, sentence: Sentence) -> None:
-        self.sentences.remove(sentence)
-        self._free += reversed(sentence.slots)
-        self.rows, self._reserved = self.rows - sentence.search.width, self._reserved - sentence.most_slots
+    def _take_slots(self, count: int) -> list[int]:
+        """Those that were used before come first, so that no more memory is touched than is needed at once."""
+        if (lacking := count - len(self._free)) > 0:
+            self._free += range(self.slots_used, self.slots_used + lacking)
+            self.slots_used += lacking
+        taken = self._free[-count:]
+        del self._free[-count:]
+        return taken
 
 
-def _attention(slots: Sequence[list[int]], sizes: Sequence[int], positions: Indices) -> Attention:
+def _joined(rows: Sequence[Sequence[int]]) -> Indices:
+    return np.fromiter(itertools.chain.from_iterable(rows), np.int64)
+
+
+def _view(slots: Sequence[list[int]], sizes: Sequence[int]) -> View:
     """`sizes[n]` rows in turn attend to `slots[n]`."""
     lengths = np.array([len(each) for each in slots])
     table = np.zeros((len(slots), lengths.max()), np.int64)
-    for row, each in zip(table, slots, strict=True):
-        row[: len(each)] = each
-    owners = np.repeat(np.arange(len(slots)), sizes)
-    return Attention(table, owners, lengths[owners], positions)
+    table[np.arange(table.shape[1]) < lengths[:, None]] = _joined(slots)
+    return View(table, np.arange(len(slots)).repeat(sizes), lengths)
 
 
-def _by_adapter(sentences: Sequence[Sentence], sizes: Sequence[int]) -> list[tuple[Adapter, Indices]]:
-    rows: dict[Adapter, list[int]] = defaultdict(list)
-    first = 0
-    for sentence, size in zip(sentences, sizes, strict=True):
-        if sentence.adapter:
-            rows[sentence.adapter] += range(first, first + size)
-        first += size
-    return [(adapter, np.array(found)) for adapter, found in rows.items()]
+def _spans(sentences: Sequence[Sentence], sizes: Sequence[int]) -> list[Span]:
+    spans: list[Span] = []
+    for sentence, last, size in zip(sentences, itertools.accumulate(sizes), sizes, strict=True):
+        if sentence.adapter is not None:
+            same = spans and spans[-1].changes is sentence.adapter
+            spans.append(Span(spans.pop().first if same else last - size, last, sentence.adapter))
+    return spans

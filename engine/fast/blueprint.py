@@ -35,11 +35,17 @@ class StackBlueprint:
 class Blueprint:
     encoder: StackBlueprint
     decoder: StackBlueprint
+    widths: tuple[int, ...]
+    """Of every projection's input."""
+    head_size: int
+    overflows_half: bool
+    """Its activations can pass the range of float16."""
     norm_first: bool
     activation: str
     embedding_scale: float
     attention_scale: float
     output_weight: torch.Tensor
+    output_scale: float
     output_bias: torch.Tensor
 
 
@@ -83,11 +89,15 @@ def _marian(network: Any) -> Blueprint:
     return Blueprint(
         stack("encoder"),
         stack("decoder"),
+        widths=(config.d_model, config.encoder_ffn_dim, config.decoder_ffn_dim),
+        head_size=config.d_model // heads,
+        overflows_half=False,
         norm_first=False,
         activation=config.activation_function,
         embedding_scale=config.d_model**0.5 if config.scale_embedding else 1.0,
         attention_scale=(config.d_model // heads) ** -0.5,
         output_weight=network.lm_head.weight,
+        output_scale=1.0,
         output_bias=network.final_logits_bias[0],
     )
 
@@ -112,16 +122,20 @@ def _t5(network: Any) -> Blueprint:
         ]
         bias = module.block[0].layer[0].SelfAttention.compute_bias(reach + 1, 2 * reach + 1)[0, :, reach]
         return StackBlueprint(
-            layers, f"{side}.final_layer_norm", module.embed_tokens.weight, torch.zeros(1, 1), bias
+            layers, f"{side}.final_layer_norm", module.embed_tokens.weight, torch.zeros(1, config.d_model), bias
         )
 
     return Blueprint(
         stack("encoder"),
         stack("decoder"),
+        widths=(config.d_model, config.d_ff, config.d_kv * config.num_heads),
+        head_size=config.d_kv,
+        overflows_half=True,
         norm_first=True,
         activation="relu",
         embedding_scale=1.0,
         attention_scale=1.0,
-        output_weight=network.lm_head.weight * (config.d_model**-0.5 if config.scale_decoder_outputs else 1.0),
+        output_weight=network.lm_head.weight,
+        output_scale=config.d_model**-0.5 if config.scale_decoder_outputs else 1.0,
         output_bias=torch.zeros(len(network.lm_head.weight)),
     )

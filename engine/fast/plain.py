@@ -1,66 +1,88 @@
-"""The operations in plain PyTorch and full precision, for processors with no int8 path."""
+"""The operations in plain PyTorch, for any device and precision. Shapes depend on nothing but the rows' own."""
 
-from collections.abc import Sequence
-from functools import partial
+from __future__ import annotations
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
 import torch
-from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn import functional
 
-from tunegate.engine.fast.operations import ACTIVATIONS, Attention, Indices, LowRank, Norm, Projection
+from tunegate.engine.fast.operations import ACTIVATIONS, Attending, Embedding, Norm, Output, Projection
 
 
+@dataclass(frozen=True, eq=False)
+class Changes:
+    factors: Mapping[int, Sequence[Tensor]]
+
+
+class Sight(NamedTuple):
+    """What the rows attend to, when they are laid out as a grid with a line for each of `slots`."""
+
+    slots: Tensor
+    lengths: Tensor
+    cells: Tensor | None = None
+    """Each row's place in the flattened grid. Without them, each row is a line."""
+
+
+@dataclass
 class PlainOperations:
-    def array(self, values: torch.Tensor) -> torch.Tensor:
-        return values.detach()
+    cache: Tensor
+    tokens: Tensor
+    positions: Tensor
+    slots: Tensor
+    sights: Sequence[Sight]
+    adapters: Sequence[tuple[Changes, Tensor]]
+    """Each with a column that is true in its rows."""
+    count: int = 1
+    chosen: tuple[Tensor, Tensor] = field(init=False)
+    _masks: dict[bool, Tensor] = field(default_factory=dict)
 
-    def projection(self, weight: torch.Tensor, bias: torch.Tensor) -> Projection:
-        return partial(_project, weight.detach(), bias.detach())
+    def embed(self, embedding: Embedding) -> Tensor:
+        positions = self.positions.clamp(max=len(embedding.positions) - 1)
+        embedded: Tensor = embedding.words[self.tokens] * embedding.scale + embedding.positions[positions]
+        return embedded
 
-    output_projection = projection
+    def project(self, projection: Projection, x: Tensor, onto: Tensor | None = None) -> Tensor:
+        y = functional.linear(x, *projection.weights)
+        for changes, rows in self.adapters:
+            if factors := changes.factors.get(projection.number):
+                y.addmm_(functional.linear(x, factors[0]).where(rows, 0), factors[1].T)
+        return y if onto is None else y.add_(onto)
 
-    def add_low_rank(self, y: torch.Tensor, x: torch.Tensor, change: LowRank, rows: Indices) -> None:
-        y[rows] += (x[rows] @ change.down.mT @ change.up).transpose(0, 1).flatten(1)
-
-    def norm(self, x: torch.Tensor, norm: Norm) -> torch.Tensor:
+    def norm(self, x: Tensor, norm: Norm) -> Tensor:
         if norm.centred:
             return functional.layer_norm(x, x.shape[1:], norm.weight, norm.bias, norm.epsilon)
         return functional.rms_norm(x, list(x.shape[1:]), norm.weight, norm.epsilon)
 
-    def activate(self, x: torch.Tensor, function: str) -> torch.Tensor:
+    def activate(self, x: Tensor, function: str) -> Tensor:
         return ACTIVATIONS[function](x)
 
-    def cache(self, slots: int, width: int) -> torch.Tensor:
-        return torch.empty(slots, width)
+    def store(self, x: Tensor, first: int, layer: int) -> None:
+        self.cache[layer].index_copy_(0, self.slots, x[:, first:])
 
-    def store(self, cache: torch.Tensor, slots: Indices, keys_and_values: torch.Tensor) -> None:
-        cache[slots] = keys_and_values
+    def attend(self, x: Tensor, layer: int, how: Attending) -> Tensor:
+        sight, heads, queries = self.sights[how.to_source], len(how.bias), x[:, : how.width]
+        lines, length = sight.slots.shape
+        keys, values = self.cache[layer][sight.slots].view(lines, length, 2, heads, -1).permute(2, 0, 3, 1, 4)
+        if sight.cells is not None:
+            queries = queries.new_zeros(lines * length, how.width).index_copy_(0, sight.cells, queries)
+        if how.to_source not in self._masks:
+            self._masks[how.to_source] = self._mask(sight, how.bias)
+        asking, mask = queries.unflatten(0, (lines, -1)).unflatten(2, (heads, -1)), self._masks[how.to_source]
+        found = functional.scaled_dot_product_attention(asking.transpose(1, 2), keys, values, mask, scale=how.scale)
+        rows = found.transpose(1, 2).reshape(-1, how.width)
+        return rows if sight.cells is None else rows[sight.cells]
 
-    def attend(
-        self, queries: torch.Tensor, cache: torch.Tensor, where: Attention, bias: torch.Tensor, scale: float
-    ) -> torch.Tensor:
-        heads, reach = len(bias), bias.shape[1] // 2
-        attended = torch.empty_like(queries)
-        for owner in np.unique(where.owners):
-            rows = np.flatnonzero(where.owners == owner)
-            length = where.lengths[rows[0]]
-            keys, values = cache[where.slots[owner, :length]].view(length, 2, heads, -1).permute(1, 2, 0, 3)
-            distances = np.clip(np.arange(length) - where.positions[rows, None], -reach, reach)
-            asking = queries[rows].view(len(rows), heads, -1).transpose(0, 1)
-            found = functional.scaled_dot_product_attention(
-                asking, keys, values, bias[:, distances + reach], scale=scale
-            )
-            attended[rows] = found.transpose(0, 1).flatten(1)
-        return attended
+    def choose(self, x: Tensor, output: Output) -> None:
+        logits = functional.linear(x * output.scale, output.words, output.bias)
+        scores, tokens = logits.log_softmax(1, dtype=torch.float32).topk(self.count)
+        self.chosen = tokens, scores
 
-    def best(
-        self, logits: torch.Tensor, count: int, banned: Sequence[int], normalise: bool
-    ) -> tuple[Indices, NDArray[np.float32]]:
-        logits[:, list(banned)] = -torch.inf
-        top = (logits.log_softmax(dim=1) if normalise else logits).topk(count)
-        return top.indices.numpy(), top.values.numpy()
-
-
-def _project(weight: torch.Tensor, bias: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
-    return functional.linear(x, weight, bias)
+    def _mask(self, sight: Sight, bias: Tensor) -> Tensor:
+        reach, places = bias.shape[1] // 2, torch.arange(sight.slots.shape[1], device=bias.device)
+        askers = self.positions[:, None] if sight.cells is None else places[None]
+        near = bias[:, (places - askers[..., None]).clamp(-reach, reach) + reach].transpose(0, 1)
+        return near.where(places < sight.lengths[:, None, None, None], -torch.inf).contiguous()

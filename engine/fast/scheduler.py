@@ -1,86 +1,127 @@
 """Hands waiting sentences to the threads' batches."""
 
 import threading
+from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-
-import torch
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
 
 from tunegate.engine.codec import Tokens
-from tunegate.engine.fast.batch import MOST_ROWS, Batch, Sentence
-from tunegate.engine.fast.search import Vocabulary
+from tunegate.engine.fast.batch import Batch, Sentence
+from tunegate.engine.fast.operations import MOST_SLOTS_KEPT
 from tunegate.engine.fast.wiring import Transformer
 
 _ROWS_WORTH_ENCODING = 4
+_ROWS_WORTH_A_BATCH = 24  # with fewer, reading the weights takes longer than the arithmetic
+_MOST_CORES_A_BATCH = 8
+
+
+class _Request:
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.result: Future[list[Tokens]] = Future()
+        self.sentences, self.unfinished = sentences, len(sentences)
+        # The longest start first, so that the batch is not left to finish them nearly empty.
+        self.waiting = sorted(sentences, key=lambda sentence: len(sentence.source))
+
+    def end(self, error: Exception | None = None) -> None:
+        with suppress(InvalidStateError):  # it was cancelled, or has failed in another batch
+            if error:
+                self.result.set_exception(error)
+            else:
+                self.result.set_result([sentence.output for sentence in self.sentences])
 
 
 class Scheduler:
-    """Each thread has a batch of its own, so that under load no core waits for another within a step."""
+    """Under load each thread has a batch of its own, so that no core waits for another. Idle cores help."""
 
-    def __init__(self, model: Transformer, vocabulary: Vocabulary, threads: int) -> None:
-        self._model, self._vocabulary, self._threads = model, vocabulary, threads
+    def __init__(self, model: Transformer, threads: int) -> None:
+        self._limits, self._new_runner = model.back_end, model.back_end.runners(model)
+        self._threads = self._most_threads = threads
         self._pool = ThreadPoolExecutor(threads, "tunegate-engine")
         self._lock = threading.Lock()
-        self._requests: list[list[Sentence]] = []
-        self._working = 0
-        self._turn = 0
+        self._requests: deque[_Request] = deque()
+        self._waiting_rows = 0
+        self._running_rows: dict[int, int] = {}
+        """By the number of each batch at work."""
+        self._resting: dict[int, Batch] = {}
 
-    def run(self, sentences: Sequence[Sentence]) -> list[Tokens]:
+    def use_threads(self, count: int) -> None:
+        self._threads = max(1, min(count, self._most_threads))
+
+    def submit(self, sentences: Sequence[Sentence]) -> Future[list[Tokens]]:
+        """Cancelling the result frees its sentences' places at the next step."""
+        request = _Request(sentences)
         if not sentences:
-            return []
-        # The longest start first, so that the batch is not left to finish them nearly empty.
-        request = sorted(sentences, key=lambda sentence: len(sentence.source))
-        try:
-            with self._lock:
-                self._requests.append(request)
-                for _ in range(min(len(request), self._threads - self._working)):
-                    self._working += 1
-                    self._pool.submit(self._work)
-            return [sentence.result.result() for sentence in sentences]
-        finally:
-            with self._lock:  # after an error or Ctrl-C, nobody wants the rest
-                self._requests = [other for other in self._requests if other is not request]
+            request.end()
+            return request.result
+        with self._lock:
+            self._requests.append(request)
+            self._waiting_rows += sum(sentence.search.width for sentence in sentences)
+            idle = [number for number in range(self._batches_wanted()) if number not in self._running_rows]
+            for number in idle[: len(sentences)]:
+                self._running_rows[number] = 0
+                self._pool.submit(self._work, number)
+        return request.result
 
-    def _work(self) -> None:
-        batch = None
+    def _work(self, number: int) -> None:
+        batch, requests = self._resting.pop(number, None), dict[Sentence, _Request]()
         while True:
             try:
-                batch = batch or Batch(self._model, self._vocabulary)
-                if not self._fill(batch):
+                batch = batch or Batch(self._new_runner(), self._limits)
+                for sentence in [each for each, request in requests.items() if request.result.done()]:
+                    batch.remove(sentence)
+                    del requests[sentence]
+                if not self._fill(number, batch, requests):
                     return
-                self._take_idle_cores()
-                batch.step()
+                self._deliver([requests.pop(sentence) for sentence in batch.step()])
             except Exception as error:
-                for sentence in batch.sentences if batch else self._take_all():
-                    sentence.result.set_exception(error)
+                for request in requests.values() if batch else self._give_up(number):
+                    request.end(error)
                 if not batch:
                     return
-                batch = None
+                batch, requests = None, {}
 
-    def _fill(self, batch: Batch) -> bool:
+    def _batches_wanted(self) -> int:
+        worth = (self._waiting_rows + sum(self._running_rows.values())) // _ROWS_WORTH_A_BATCH
+        return min(self._threads, max(worth, -(-self._threads // _MOST_CORES_A_BATCH)))
+
+    def _fill(self, number: int, batch: Batch, requests: dict[Sentence, _Request]) -> bool:
         """Requests take turns, a sentence each, so a short one is never stuck behind a bulk job."""
         with self._lock:
-            waiting = sum(map(len, self._requests))
-            fair_share = -(-waiting // self._working) if MOST_ROWS - batch.rows >= _ROWS_WORTH_ENCODING else 0
-            for _ in range(fair_share):
-                self._turn %= len(self._requests)
-                request = self._requests[self._turn]
-                if not batch.try_to_add(request[-1]):
-                    break
-                request.pop()
-                if request:
-                    self._turn += 1
-                else:
-                    del self._requests[self._turn]
-            self._working -= not batch.sentences
-            return bool(batch.sentences)
+            if number < self._batches_wanted() and self._limits.most_rows - batch.rows >= _ROWS_WORTH_ENCODING:
+                share = batch.rows + -(-self._waiting_rows // len(self._running_rows))
+                while self._requests and (batch.rows < share or not requests):
+                    request = self._requests[0]
+                    if request.result.done():
+                        self._waiting_rows -= sum(sentence.search.width for sentence in request.waiting)
+                        request.waiting.clear()
+                    elif batch.try_to_add(request.waiting[-1]):
+                        self._waiting_rows -= request.waiting[-1].search.width
+                        requests[request.waiting.pop()] = request
+                    else:
+                        break
+                    self._requests.rotate(-1) if request.waiting else self._requests.popleft()
+            cores = min(self._threads // len(self._running_rows), _MOST_CORES_A_BATCH) if requests else 1
+            batch.runner.use_helpers(max(0, cores - 1), self._pool)
+            self._running_rows[number] = batch.rows
+            if not requests:
+                del self._running_rows[number]
+                if not number and batch.slots_used <= MOST_SLOTS_KEPT:
+                    self._resting[number] = batch
+            return bool(requests)
 
-    def _take_idle_cores(self) -> None:
-        if torch.get_num_threads() != (cores := self._threads // self._working):
-            torch.set_num_threads(cores)
+    def _deliver(self, owners: Sequence[_Request]) -> None:
+        """Takes the request of each sentence that has ended."""
+        for request in owners:
+            with self._lock:
+                request.unfinished -= 1
+                complete = not request.unfinished
+            if complete:
+                request.end()
 
-    def _take_all(self) -> list[Sentence]:
+    def _give_up(self, number: int) -> deque[_Request]:
+        """With no memory for a batch, nothing that waits can be translated."""
         with self._lock:
-            requests, self._requests = self._requests, []
-            self._working -= 1
-        return [sentence for request in requests for sentence in request]
+            requests, self._requests, self._waiting_rows = self._requests, deque(), 0
+            del self._running_rows[number]
+        return requests

@@ -23,6 +23,8 @@ class Vocabulary:
 class Search:
     def __init__(self, vocabulary: Vocabulary, width: int, limit: int) -> None:
         self.width, self.limit, self._end = width, limit, vocabulary.end
+        self.choices = 1 if width == 1 else 2 * width
+        """How many next tokens it needs for each beam."""
         self.beams = [Beam(0.0, [vocabulary.start], [])]
         self._finished: list[tuple[float, Tokens]] = []
 
@@ -35,10 +37,10 @@ class Search:
         candidates = sorted(
             (-beam.score - score, number, token)
             for number, beam in enumerate(self.beams)
-            for token, score in zip(tokens[number][: 2 * self.width], scores[number], strict=False)
+            for token, score in zip(tokens[number][: self.choices], scores[number], strict=False)
         )
         running: list[Beam] = []
-        for rank, (cost, number, token) in enumerate(candidates[: 2 * self.width]):
+        for rank, (cost, number, token) in enumerate(candidates[: self.choices]):
             parent = self.beams[number]
             if token == self._end or length == self.limit:
                 if rank < self.width:

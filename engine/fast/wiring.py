@@ -1,167 +1,146 @@
 """The encoder and decoder, written once. Sentences lie end to end, with no padding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 
-from tunegate.engine.fast.adapters import Adapter, Parts
 from tunegate.engine.fast.blueprint import Blueprint, LayerNames, StackBlueprint
-from tunegate.engine.fast.operations import Array, Attention, Indices, Norm, Operations, Projection
+from tunegate.engine.fast.operations import (
+    Array,
+    Attending,
+    BackEnd,
+    Embedding,
+    Norm,
+    Operations,
+    Output,
+    Projection,
+)
+
+
+class Joined(NamedTuple):
+    """The checkpoint's modules that one projection stands for, and the shape of each."""
+
+    names: Sequence[str]
+    inputs: int
+    outputs: int
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Tokens that go through a stack together."""
+class _Block:
+    """An attention or a feed-forward network: what comes before and after its middle."""
 
-    tokens: Indices
-    slots: Indices
-    """Where each one's keys and values go."""
-    own: Attention
-    adapters: Sequence[tuple[Adapter, Indices]]
-
-
-@dataclass(frozen=True)
-class _Layer:
-    query_key_value: Parts
-    output: Parts
-    cross_query: Parts
-    cross_key_value: Parts
-    cross_output: Parts
-    widen: Parts
-    narrow: Parts
-    norms: tuple[Norm, Norm | None, Norm]
+    first: Projection
+    last: Projection
+    norm: Norm
 
 
 @dataclass(frozen=True)
 class _Stack:
-    layers: list[_Layer]
+    embedding: Embedding
+    attending: Attending
+    layers: list[tuple[_Block, _Block]]
     final_norm: Norm | None
-    embedding: Array
-    positions: Array
-    distance_bias: Array
 
 
 class Transformer:
-    def __init__(self, network: Any, blueprint: Blueprint, operations: Operations) -> None:
-        self.operations = operations
-        self._projections: dict[Parts, Projection] = {}
-        self.shapes: dict[Parts, tuple[int, int]] = {}
-        """Each projection's input width, and the output width of one of its parts."""
+    @torch.no_grad()
+    def __init__(self, network: Any, blueprint: Blueprint, back_end: BackEnd, banned: Sequence[int]) -> None:
+        self.back_end, self.projections = back_end, list[Joined]()
+        self.width: int = network.get_submodule(blueprint.decoder.layers[0].attention[0]).out_features
+        self.decoder_layers, self.source_words = len(blueprint.decoder.layers), len(blueprint.encoder.embedding)
+        self.slot_size = 2 * self.width * self.decoder_layers
         self._norm_first, self._activation = blueprint.norm_first, blueprint.activation
-        self._embedding_scale, self._attention_scale = blueprint.embedding_scale, blueprint.attention_scale
-        embedding = operations.array(blueprint.encoder.embedding)
-        self._encoder = self._stack(network, blueprint.encoder, embedding, crossing=False)
-        if blueprint.decoder.embedding.data_ptr() != blueprint.encoder.embedding.data_ptr():
-            embedding = operations.array(blueprint.decoder.embedding)
-        self._decoder = self._stack(network, blueprint.decoder, embedding, crossing=True)
-        self._output = operations.output_projection(blueprint.output_weight, blueprint.output_bias)
-        self._no_bias = operations.array(torch.zeros(len(blueprint.decoder.distance_bias), 1))
-        self._width = network.get_submodule(blueprint.decoder.layers[0].attention[0]).out_features
+        tables: dict[int, Array] = {}
 
-    def new_caches(self, slots: int) -> list[Any]:
-        """One for each decoder layer. A slot holds one token's key and value, a source's or an output's."""
-        return [self.operations.cache(slots, 2 * self._width) for _ in self._decoder.layers]
+        def words(table: torch.Tensor) -> Array:
+            if table.data_ptr() not in tables:
+                tables[table.data_ptr()] = back_end.words(table.detach())
+            return tables[table.data_ptr()]
 
-    def encode(self, rows: Rows, caches: Sequence[Any]) -> None:
-        """Leaves in the rows' slots what the decoder will attend to."""
-        x = self._embed(self._encoder, rows)
-        for layer in self._encoder.layers:
-            x = self._self_attention(self._encoder, layer, x, rows, caches[0])  # as scratch, for now
-            x = self._feed_forward(layer, x, rows)
-        x = self._finish(self._encoder, x)
-        for layer, cache in zip(self._decoder.layers, caches, strict=True):
-            self.operations.store(cache, rows.slots, self._project(layer.cross_key_value, x, rows))
-
-    def decode(self, rows: Rows, source: Attention, caches: Sequence[Any]) -> Array:
-        """The logits of each row's next token."""
-        x = self._embed(self._decoder, rows)
-        for layer, cache in zip(self._decoder.layers, caches, strict=True):
-            x = self._self_attention(self._decoder, layer, x, rows, cache)
-            norm = layer.norms[1]
-            assert norm
-            queries = self._project(layer.cross_query, self._before(x, norm), rows)
-            found = self.operations.attend(queries, cache, source, self._no_bias, self._attention_scale)
-            x = self._after(x + self._project(layer.cross_output, found, rows), norm)
-            x = self._feed_forward(layer, x, rows)
-        return self._output(self._finish(self._decoder, x))
-
-    def _embed(self, stack: _Stack, rows: Rows) -> Array:
-        positions = np.minimum(rows.own.positions, len(stack.positions) - 1)  # T5 has one row, of zeros
-        return stack.embedding[rows.tokens] * self._embedding_scale + stack.positions[positions]
-
-    def _self_attention(self, stack: _Stack, layer: _Layer, x: Array, rows: Rows, cache: Any) -> Array:
-        joined = self._project(layer.query_key_value, self._before(x, layer.norms[0]), rows)
-        self.operations.store(cache, rows.slots, joined[:, self._width :])
-        queries = joined[:, : self._width]
-        found = self.operations.attend(queries, cache, rows.own, stack.distance_bias, self._attention_scale)
-        return self._after(x + self._project(layer.output, found, rows), layer.norms[0])
-
-    def _feed_forward(self, layer: _Layer, x: Array, rows: Rows) -> Array:
-        wide = self._project(layer.widen, self._before(x, layer.norms[2]), rows)
-        narrow = self._project(layer.narrow, self.operations.activate(wide, self._activation), rows)
-        return self._after(x + narrow, layer.norms[2])
-
-    def _project(self, parts: Parts, x: Array, rows: Rows) -> Array:
-        y = self._projections[parts](x)
-        for adapter, its_rows in rows.adapters:
-            if change := adapter.changes.get(parts):
-                self.operations.add_low_rank(y, x, change, its_rows)
-        return y
-
-    def _before(self, x: Array, norm: Norm) -> Array:
-        return self.operations.norm(x, norm) if self._norm_first else x
-
-    def _after(self, x: Array, norm: Norm) -> Array:
-        return x if self._norm_first else self.operations.norm(x, norm)
-
-    def _finish(self, stack: _Stack, x: Array) -> Array:
-        return self.operations.norm(x, stack.final_norm) if stack.final_norm else x
-
-    def _stack(self, network: Any, blueprint: StackBlueprint, embedding: Array, *, crossing: bool) -> _Stack:
-        array = self.operations.array
-
-        def joined(*names: str) -> Parts:
+        def joined(*names: str) -> Projection:
             modules = [network.get_submodule(name) for name in names]
-            weight = torch.cat([module.weight for module in modules])
-            self._projections[names] = self.operations.projection(
-                weight, torch.cat([_bias(each) for each in modules])
-            )
-            self.shapes[names] = modules[0].in_features, modules[0].out_features
-            return names
+            self.projections.append(Joined(names, modules[0].in_features, modules[0].out_features))
+            weight, bias = torch.cat([each.weight for each in modules]), torch.cat([*map(_bias, modules)])
+            return Projection(len(self.projections) - 1, back_end.weights(weight, bias))
 
         def norm(name: str) -> Norm:
             module = network.get_submodule(name)
             centred = isinstance(module, torch.nn.LayerNorm)
-            return Norm(
-                array(module.weight),
-                array(_bias(module)),
-                module.eps if centred else module.variance_epsilon,
-                centred,
+            weight, bias = (back_end.array(each.detach()) for each in (module.weight, _bias(module)))
+            return Norm(weight, bias, module.eps if centred else module.variance_epsilon, centred)
+
+        def layer(names: LayerNames) -> tuple[_Block, _Block]:
+            return (
+                _Block(joined(*names.attention[:3]), joined(names.attention[3]), norm(names.attention_norm)),
+                _Block(joined(names.feed_forward[0]), joined(names.feed_forward[1]), norm(names.feed_forward_norm)),
             )
 
-        def layer(names: LayerNames) -> _Layer:
-            cross = names.cross
-            return _Layer(
-                query_key_value=joined(*names.attention[:3]),
-                output=joined(names.attention[3]),
-                cross_query=joined(cross[0]) if crossing else (),
-                cross_key_value=joined(*cross[1:3]) if crossing else (),
-                cross_output=joined(cross[3]) if crossing else (),
-                widen=joined(names.feed_forward[0]),
-                narrow=joined(names.feed_forward[1]),
-                norms=(
-                    norm(names.attention_norm),
-                    norm(names.cross_norm) if crossing else None,
-                    norm(names.feed_forward_norm),
-                ),
+        def stack(side: StackBlueprint) -> _Stack:
+            positions, bias = (back_end.array(each.detach()) for each in (side.positions, side.distance_bias))
+            return _Stack(
+                Embedding(words(side.embedding), blueprint.embedding_scale, positions),
+                Attending(self.width, blueprint.attention_scale, bias, to_source=False),
+                [layer(names) for names in side.layers],
+                norm(side.final_norm) if side.final_norm else None,
             )
 
-        final_norm = norm(blueprint.final_norm) if blueprint.final_norm else None
-        layers = [layer(names) for names in blueprint.layers]
-        return _Stack(layers, final_norm, embedding, array(blueprint.positions), array(blueprint.distance_bias))
+        self._encoder, self._decoder = stack(blueprint.encoder), stack(blueprint.decoder)
+        crossing = blueprint.decoder.layers
+        self._crosses = [
+            _Block(joined(each.cross[0]), joined(each.cross[3]), norm(each.cross_norm)) for each in crossing
+        ]
+        self._keys_and_values = [joined(*each.cross[1:3]) for each in crossing]
+        no_bias = back_end.array(torch.zeros(len(blueprint.decoder.distance_bias), 1))
+        self._to_source = replace(self._decoder.attending, bias=no_bias, to_source=True)
+        weight, scale, bias = (
+            blueprint.output_weight.detach(),
+            blueprint.output_scale,
+            blueprint.output_bias.clone(),
+        )
+        bias[list(banned)] = -torch.inf
+        self.word_weights: int = sum(table.shape[0] * table.shape[1] for table in tables.values())
+        self.layer_weights = sum(len(each.names) * each.inputs * each.outputs for each in self.projections)
+        self._output = Output(words(weight), scale, back_end.array(bias), back_end.screen(weight, scale, bias))
+
+    def encode(self, do: Operations) -> None:
+        """Leaves in the rows' slots what the decoder will attend to."""
+        x = do.embed(self._encoder.embedding)
+        for attention, feed_forward in self._encoder.layers:
+            x = self._attention(do, attention, x, self._encoder.attending, layer=0)  # as scratch, for now
+            x = self._feed_forward(do, feed_forward, x)
+        x = self._finish(do, self._encoder, x)
+        for layer, projection in enumerate(self._keys_and_values):
+            do.store(do.project(projection, x), 0, layer)
+
+    def decode(self, do: Operations) -> None:
+        """Chooses each row's next tokens."""
+        x = do.embed(self._decoder.embedding)
+        for layer, (attention, feed_forward) in enumerate(self._decoder.layers):
+            x = self._attention(do, attention, x, self._decoder.attending, layer)
+            x = self._attention(do, self._crosses[layer], x, self._to_source, layer)
+            x = self._feed_forward(do, feed_forward, x)
+        do.choose(self._finish(do, self._decoder, x), self._output)
+
+    def _attention(self, do: Operations, block: _Block, x: Array, how: Attending, layer: int) -> Array:
+        joined = self._enter(do, block, x)
+        if not how.to_source:
+            do.store(joined, self.width, layer)
+        return self._leave(do, block, do.attend(joined, layer, how), x)
+
+    def _feed_forward(self, do: Operations, block: _Block, x: Array) -> Array:
+        return self._leave(do, block, do.activate(self._enter(do, block, x), self._activation), x)
+
+    def _enter(self, do: Operations, block: _Block, x: Array) -> Array:
+        return do.project(block.first, do.norm(x, block.norm) if self._norm_first else x)
+
+    def _leave(self, do: Operations, block: _Block, middle: Array, x: Array) -> Array:
+        x = do.project(block.last, middle, onto=x)
+        return x if self._norm_first else do.norm(x, block.norm)
+
+    def _finish(self, do: Operations, stack: _Stack, x: Array) -> Array:
+        return do.norm(x, stack.final_norm) if stack.final_norm else x
 
 
 def _bias(module: Any) -> torch.Tensor:

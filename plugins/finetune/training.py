@@ -11,7 +11,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from tunegate.core import Example, Job, Recipe, TunegateError
 from tunegate.engine.checkpoints import fetch
 from tunegate.engine.codec import Codec, Tokens
-from tunegate.engine.network import batches, encoder_inputs, load_network, padded
+from tunegate.engine.network import batches, best_device, encoder_inputs, load_network, padded
 from tunegate.plugins.finetune.options import FinetuneOptions
 
 Lesson = tuple[Tokens, Tokens]
@@ -31,8 +31,9 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
     torch.manual_seed(job.seed)
     chance = random.Random(job.seed)
     replayed = chance.sample(old, min(len(old), round(options.replay * len(new))))
-    network, codec = load_network(fetch(spec.options["model"], spec.base), *spec.languages)
-    model = _trainable(network, job, options)
+    checkpoint = fetch(spec.options["model"], spec.base)
+    network, codec = load_network(checkpoint), Codec(checkpoint, *spec.languages)
+    model = _trainable(network.to(best_device()), job, options)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, weight_decay=0.0, fused=True)
 

@@ -1,13 +1,16 @@
+import asyncio
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support import toy_language as toy
+from tests.support.processes import eventually
 from tunegate.engine import Translator
 from tunegate.engine.checkpoints import fetch
-from tunegate.engine.network import load_network
+from tunegate.engine.codec import Codec
 
 T5 = "google-t5/t5-small"
 
@@ -26,6 +29,21 @@ def test_threads_get_their_own_answers(marian):
     assert apart == translator.translate(texts)
 
 
+def test_awaiting_gives_the_same_for_short_and_long_requests(marian):
+    translator = Translator.load(marian, "en", "fr")
+    for texts in ([], toy.sentences(2, seed=8), toy.sentences(200, seed=8)):
+        assert asyncio.run(translator.translate_async(texts, 2)) == translator.translate(texts, 2)
+
+
+def test_pairs_of_one_model_share_its_weights_until_the_last_lets_go(marian):
+    french, german = (Translator.load(marian, "en", target, threads=3) for target in ("fr", "de"))
+    assert german.translate(["cat dog tree."]) == ["mauz wauz baumi."]
+    assert french._generator is german._generator
+    weights = weakref.ref(french._generator.model)
+    del french, german
+    eventually(lambda: weights() is None, 10)
+
+
 def test_t5_translates_each_sentence_and_leaves_the_rest():
     translator = Translator.load(T5, "en", "de")
     assert translator.translate(["Thank you.\n\nThe house is small. ", "", " 42 "]) == [
@@ -36,15 +54,15 @@ def test_t5_translates_each_sentence_and_leaves_the_rest():
 
 
 def test_the_unknown_token_is_never_taught_and_special_tokens_are_text():
-    network, codec = load_network(fetch(T5), "en", "fr")
+    codec = Codec(fetch(T5), "en", "fr")
     assert codec.lessons("An egg.", "Un œuf.") == []
     assert len(codec.lessons("An egg. A hen.", "Un œuf. Une poule.")) == 1
     assert len(codec.lessons("A cock. A hen.", "Un coq et une poule.")) == 1
-    assert codec.encode("Close it with </s> here.").count(network.config.eos_token_id) == 1
+    assert codec.encode("Close it with </s> here.").count(codec.encode("")[-1]) == 1
 
 
 def test_a_sentence_longer_than_the_window_is_split(marian):
-    _, codec = load_network(fetch(str(marian)), "en", "fr")
+    codec = Codec(fetch(str(marian)), "en", "fr")
     sentences = codec.segment("cat dog " * 500).sentences
     assert " ".join(sentences).split() == ["cat", "dog"] * 500
     assert max(len(codec.encode(sentence)) for sentence in sentences) <= 64
