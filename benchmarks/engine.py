@@ -1,80 +1,66 @@
-"""The engine beside CTranslate2 int8, in alternation, from tokens to tokens.
+"""The engine beside CTranslate2 int8, in alternation, from text to text.
 
 pip install '.[benchmarks]'
-python -m benchmarks.engine PAIRS.tsv [PAIRS.tsv ...] [--sentences 1000]
+python -m benchmarks.engine PAIRS.tsv [PAIRS.tsv ...] [--marian] [--sentences 1000] [--rounds 3]
 
-The peer's threads and batch size are the best of a trial on the first sentences.
+The peer's threads and batch size are the best of a trial on the first sentences. With --marian, the model has
+OpusMT's size and random weights, and both sides write 32 tokens for every sentence.
 """
 
 import argparse
 import itertools
-import random
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import ctranslate2
-from transformers import AutoTokenizer
-
-from benchmarks.learning import read
+from benchmarks.common import T5, alternate, random_marian, seconds, sentences
+from benchmarks.peer import FORCED_LENGTH, Peer, convert
 from tunegate.core.settings import usable_cores
-from tunegate.engine.checkpoints import fetch
-from tunegate.engine.fast.generator import FastGenerator
-from tunegate.engine.network import load_network
+from tunegate.engine import Translator
+from tunegate.engine.codec import Codec
 
-ROUNDS = 2
-TRIAL_SENTENCES = 128
-SINGLE_SENTENCES = 40
+SINGLE_SENTENCES = 60
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def singly(translate: Callable[..., object], texts: list[str]) -> None:
+    for text in texts:
+        translate([text], 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--model", default="google-t5/t5-small")
+    parser.add_argument("--model", default=T5)
+    parser.add_argument("--marian", action="store_true")
     parser.add_argument("--sentences", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=3)
     asked = parser.parse_args()
-    checkpoint, cores = fetch(asked.model), usable_cores()
-    network, codec = load_network(checkpoint, "en", "fr")
-    ours, tokenizer = FastGenerator.build(network, codec, cores), AutoTokenizer.from_pretrained(checkpoint.folder)
-    texts = {each for path in asked.files for source, _ in read(path) for each in codec.segment(source).sentences}
-    sources = [codec.encode(text) for text in random.Random(0).sample(sorted(texts), asked.sentences)]
+    texts = sentences(asked.files, asked.sentences)
     with tempfile.TemporaryDirectory() as folder:
-        ctranslate2.converters.TransformersConverter(str(checkpoint.folder)).convert(folder, force=True)
-        peers = [
-            ctranslate2.Translator(folder, compute_type="int8", inter_threads=inter, intra_threads=cores // inter)
-            for inter in (1, cores)
-        ]
-
-    def peer_generate(peer: ctranslate2.Translator, batch_size: int, rows: list[list[int]], beam_size: int) -> None:
-        words, limit = [tokenizer.convert_ids_to_tokens(row) for row in rows], max(map(codec.longest_output, rows))
-        peer.translate_batch(
-            words, beam_size=beam_size, max_batch_size=batch_size, max_decoding_length=limit, disable_unk=True
-        )
-
-    def singly(generate: Callable[..., object], rows: list[list[int]]) -> None:
-        for row in rows:
-            generate([row], 1)
-
+        model = random_marian(Path(folder, "marian")) if asked.marian else asked.model
+        converted = convert(model, Path(folder, "converted"))
+        peers = [Peer(model, converted, workers, asked.marian) for workers in (1, usable_cores())]
+        ours = Translator.load(model, "en", "fr")
+    if asked.marian:
+        Codec.longest_output = lambda *_: FORCED_LENGTH
     cases = {
-        "one at a time": (singly, sources[:SINGLE_SENTENCES], 8, [1]),
-        "bulk, greedy": (lambda generate, rows: generate(rows, 1), sources, TRIAL_SENTENCES, [16, 32, 64]),
-        "bulk, beam 4": (lambda generate, rows: generate(rows, 4), sources, TRIAL_SENTENCES, [8, 16, 32]),
+        "one at a time": (singly, texts[:SINGLE_SENTENCES], 8, [1]),
+        "bulk, greedy": (lambda translate, some: translate(some, 1), texts, 256, [16, 32, 64]),
+        "bulk, beam 4": (lambda translate, some: translate(some, 4), texts, 64, [8, 16]),
     }
-    print("case            ours ms  peer ms  ratio")
-    for name, (run, rows, trial, batch_sizes) in cases.items():
-        rivals = [partial(peer_generate, *each) for each in itertools.product(peers, batch_sizes)]
-        rival = min(rivals, key=lambda each: seconds(partial(run, each, rows[:trial])))
-        rounds = [[seconds(partial(run, each, rows)) for each in (ours.generate, rival)] for _ in range(ROUNDS)]
-        own, peer = (1000 * min(side) / len(rows) for side in zip(*rounds, strict=True))
-        print(f"{name:<15} {own:>7.1f} {peer:>8.1f} {peer / own:>6.2f}", flush=True)
+    print("case            ours ms  peer ms  ratio  peer's workers and batch")
+    for name, (run, some, trial, batch_sizes) in cases.items():
+        rivals = {
+            (workers, size): partial(peer.translate, batch_size=size)
+            for (workers, peer), size in itertools.product(
+                zip((1, usable_cores()), peers, strict=True), batch_sizes
+            )
+        }
+        best = min(rivals, key=lambda each: seconds(partial(run, rivals[each], some[:trial])))
+        sides = [partial(run, each, some) for each in (ours.translate, rivals[best])]
+        own, peer = (1000 * taken / len(some) for taken in alternate(sides, asked.rounds))
+        print(f"{name:<15} {own:>7.1f} {peer:>8.1f} {peer / own:>6.2f}  {best}", flush=True)
 
 
 if __name__ == "__main__":

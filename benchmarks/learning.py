@@ -12,14 +12,11 @@ from pathlib import Path
 import numpy as np
 from sacrebleu import corpus_chrf
 
+from benchmarks.common import read
 from tests.support.processes import SteadyClient, Tunegate, eventually
 
 
-def read(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in path.read_text().split("\n") if line]
-
-
-def chrf(server: Tunegate, pairs: list[list[str]], domain: str) -> float:
+def chrf(server: Tunegate, pairs: list[tuple[str, str]], domain: str) -> float:
     outputs = server.translate([source for source, _ in pairs], domain)["translatedText"]
     return round(corpus_chrf(outputs, [[target for _, target in pairs]]).score, 2)
 

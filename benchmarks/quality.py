@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sacrebleu import corpus_chrf
 
-from benchmarks.learning import read
+from benchmarks.common import read
 from tunegate.core.settings import usable_cores
 from tunegate.engine import Translator
 from tunegate.engine.checkpoints import fetch

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.learning import read
+from benchmarks.common import read
 from tests.support.processes import Tunegate, running
 
 

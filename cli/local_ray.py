@@ -17,6 +17,10 @@ _ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_SERVE_ENABLE_HA_PROXY": "0",
+    "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",  # the gateway never blocks its event loop
+    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
+    "RAY_SERVE_FREEZE_GC_ON_STARTUP": "1",
+    "RAY_SERVE_DIRECT_INGRESS_MIN_DRAINING_PERIOD_S": "0",  # no load balancer has to notice a stop
     "RAY_worker_niceness": "0",  # at the default of 15, replicas would yield to everything else
     "RAY_COLOR_PREFIX": "0",
     "PYTHONWARNINGS": "ignore::DeprecationWarning",  # Ray warns of its own calls
@@ -26,8 +30,12 @@ _ENVIRONMENT = {
 
 
 @contextmanager
-def local_ray() -> Iterator[str]:
-    """Yields its address. On the way out, ends every process that this one started, and no other."""
+def local_ray(*, direct_ingress: bool) -> Iterator[str]:
+    """Yields its address. On the way out, ends every process that this one started, and no other.
+
+    With `direct_ingress` a lone replica answers HTTP itself: the proxy costs half as much as a short translation.
+    """
+    os.environ["RAY_SERVE_ENABLE_DIRECT_INGRESS"] = str(int(direct_ingress))
     os.environ.update(_ENVIRONMENT, RAY_AUTH_TOKEN=secrets.token_hex(32))  # read when Ray is imported
     import ray
 

@@ -38,7 +38,7 @@ def run_server(settings: Settings, announce: Callable[[dict[str, Any]], None]) -
             raise TunegateError(f"A server is already running in {home.folder}.") from None
         settings = settings.model_copy(update={"port": _free_port(settings.host, settings.port)})
         _prepare(settings, home)
-        ray_address = stack.enter_context(local_ray())
+        ray_address = stack.enter_context(local_ray(direct_ingress=settings.replicas == 1))
         _stop_on_signals()  # Ray has put in its own
 
         from tunegate.gateway.deployment import deployed
@@ -50,7 +50,7 @@ def run_server(settings: Settings, announce: Callable[[dict[str, Any]], None]) -
         stack.callback(home.url_file.unlink, missing_ok=True)
         stack.enter_context(deployed(settings))
         key = "TUNEGATE_API_KEY" if settings.api_key else str(home.key_file)
-        announce({"url": url, "systems": _loaded_systems(home), "key": key})
+        announce({"url": url, "systems": _served_systems(home), "key": key})
         while True:
             status = sidecars[0].process.wait()
             logger.error("The controller ended with status %s. Translation goes on while it restarts.", status)
@@ -87,14 +87,15 @@ def _prepare(settings: Settings, home: Home) -> None:
         raise TunegateError(f"Bad setting: redis_url: {error}") from None
 
 
-def _loaded_systems(home: Home) -> dict[str, str]:
+def _served_systems(home: Home) -> dict[str, str]:
     """Each with its model's name."""
     replicas = live_replicas(home.artifacts())
-    if not (loaded := sorted({name for replica in replicas for name in replica.releases})):
+    if not (loaded := {name for replica in replicas for name in replica.releases}):
         errors = {f"{name}: {error}" for replica in replicas for name, error in replica.errors.items()}
         raise TunegateError(f"No model could be loaded. {' '.join(sorted(errors))}")
     offerings = read_snapshot(home.artifacts()).systems
-    specs = (offerings[name].spec for name in loaded)
+    broken = {name for replica in replicas for name in replica.errors} - loaded
+    specs = (offerings[name].spec for name in sorted(set(offerings) - broken))
     return {spec.name: spec.options.get("model", spec.kind) for spec in specs}
 
 

@@ -12,6 +12,7 @@ from tunegate.controller.workspace import Activity, System, Workspace
 from tunegate.core import BASE, Job, Recipe, Situation, Tactic, TunegateError
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.errors import describe
+from tunegate.core.snapshot import say_adapting
 
 _NICENESS = 10
 _GPU_SHARE = 0.25
@@ -49,6 +50,7 @@ def execute(
     result = task.remote(store, tactic, situation, parent, version, workspace.threads, seed, system.activity)
     deadline = time.monotonic() + situation.time_cap_seconds + _GRACE_SECONDS
     while not ray.wait([result], timeout=_REPORT_SECONDS)[0]:
+        say_adapting(store)
         system.activity = store.read(_PROGRESS, Activity)
         if time.monotonic() > deadline:
             ray.cancel(result, force=True)

@@ -13,6 +13,14 @@ class TunegateError(Exception):
         self.status = status
 
 
+class Busy(TunegateError):
+    """The same request may succeed after so many seconds."""
+
+    def __init__(self, message: str, seconds: int = 1) -> None:
+        super().__init__(message, 503)
+        self.seconds = seconds
+
+
 def describe(error: BaseException, *, under: str = "") -> str:
     """One line that names the cause. Validation errors leave out the value, which may be a secret."""
     if isinstance(error, ValidationError):

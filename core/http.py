@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 
-from tunegate.core.errors import TunegateError, describe
+from tunegate.core.errors import Busy, TunegateError, describe
 
 MOST_ADMIN_BYTES = 256 * 2**20
 
@@ -18,7 +18,8 @@ BodyT = TypeVar("BodyT", bound=BaseModel)
 def answer_errors_as_json(app: FastAPI) -> None:
     @app.exception_handler(TunegateError)
     async def known(_: Request, error: TunegateError) -> JSONResponse:
-        return JSONResponse({"error": str(error)}, error.status)
+        headers = {"retry-after": str(error.seconds)} if isinstance(error, Busy) else None
+        return JSONResponse({"error": str(error)}, error.status, headers)
 
     @app.exception_handler(HTTPException)
     async def routing(_: Request, error: HTTPException) -> JSONResponse:

@@ -78,6 +78,7 @@ class Settings(BaseSettings):
     redis_url: str | None = Field(None, pattern="^(rediss?|unix)://", repr=False)
     replicas: PositiveInt = 1
     threads: PositiveInt | None = None
+    memory_budget_mb: PositiveInt | None = None
     keep_traffic_text: bool = True
     mode: Mode = "automatic"
     pairs: Annotated[list[str], NoDecode] = []

@@ -13,6 +13,7 @@ from tunegate.core.systems import Model
 SNAPSHOT = "snapshot.json"
 CONTROLLER_ADDRESS = "controller.json"
 REPLICAS = "replicas"
+_ADAPTING = "adapting.json"
 
 HEARTBEAT_SECONDS = 2.0
 _SILENCE_OF_A_DEAD_REPLICA = 5 * HEARTBEAT_SECONDS
@@ -42,6 +43,20 @@ class Heartbeat(BaseModel):
     time: float = Field(default_factory=time.time)
     releases: dict[str, int]
     errors: dict[str, str]
+
+
+class _Sign(BaseModel):
+    time: float = Field(default_factory=time.time)
+
+
+def say_adapting(store: ArtifactStore) -> None:
+    """It holds for a heartbeat, so a controller that dies leaves no claim on the cores."""
+    store.write(_ADAPTING, _Sign(), durable=False)
+
+
+def is_adapting(store: ArtifactStore) -> bool:
+    sign = store.read(_ADAPTING, _Sign)
+    return sign is not None and time.time() - sign.time < HEARTBEAT_SECONDS
 
 
 def read_snapshot(store: ArtifactStore) -> Snapshot:

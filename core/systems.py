@@ -18,7 +18,14 @@ Features = dict[str, float]
 
 
 class Model(Protocol):
-    """One version, ready to answer. The gateway and the scorer both go through it, from several threads."""
+    """One version, ready to answer. The gateway and the scorer both go through it, from several threads.
+
+    The gateway also uses any of these that it has:
+
+    - `memory_bytes`: what it holds that its base does not. Without it, a system is never evicted.
+    - `async predict_async(inputs)`: in place of `predict` on a thread. It is cancelled if its caller goes away.
+    - `use_threads(count)`: on the base, as the cores are shared with a running tactic and taken back.
+    """
 
     def predict(self, inputs: Sequence[Any]) -> list[Any]: ...
 

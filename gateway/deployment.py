@@ -8,19 +8,24 @@ from typing import Any
 import ray
 from fastapi import FastAPI
 from ray import serve
+from ray.serve._private.constants import RAY_SERVE_ENABLE_DIRECT_INGRESS
+from ray.serve.config import BackpressureConfig
 
 from tunegate.core import Settings
+from tunegate.gateway.admission import MOST_REQUESTS
 from tunegate.gateway.app import build_app
-from tunegate.gateway.loopback import bind_replica_to_loopback
 from tunegate.gateway.service import Service
+from tunegate.gateway.sockets import bind_direct_ingress, bind_replica_to_loopback
 
-_MOST_ONGOING_REQUESTS = 64
-_MOST_QUEUED_REQUESTS = 512
+# A replica refuses what it cannot take. The limits in Ray lie beyond its own, for when it does not even do that.
+_MOST_ONGOING_REQUESTS = 2 * MOST_REQUESTS
+_MOST_QUEUED_REQUESTS = MOST_REQUESTS
 
 
 class Gateway:
     def __init__(self, settings: Settings) -> None:
         bind_replica_to_loopback()
+        bind_direct_ingress(settings.host, settings.port)
         self._service = Service(settings)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
@@ -37,14 +42,17 @@ def gpu_share(gpus: float, replicas: int) -> float:
 
 @contextmanager
 def deployed(settings: Settings) -> Iterator[None]:
-    """Enters once every replica has loaded its models, and leaves once they have finished their requests."""
+    """Enters once every replica can answer, and leaves once they have finished their requests."""
     logging.getLogger("ray.serve").addFilter(lambda record: record.levelno >= logging.WARNING)
     quiet: Any = {"log_level": logging.WARNING, "enable_access_log": False}
-    serve.start(http_options={"host": settings.host, "port": settings.port}, logging_config=quiet)
+    # With direct ingress Ray still wants its proxy, which then stands idle.
+    host, port = ("127.0.0.1", 0) if RAY_SERVE_ENABLE_DIRECT_INGRESS else (settings.host, settings.port)
+    serve.start(http_options={"host": host, "port": port}, logging_config=quiet)
     deployment = serve.deployment(
         num_replicas=settings.replicas,
         max_ongoing_requests=_MOST_ONGOING_REQUESTS,
         max_queued_requests=_MOST_QUEUED_REQUESTS,
+        backpressure_config=BackpressureConfig(retry_after_s=1),
         ray_actor_options={
             "num_cpus": 0,
             "num_gpus": gpu_share(ray.cluster_resources().get("GPU", 0), settings.replicas),

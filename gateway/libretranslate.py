@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 from pydantic import field_validator
 
 from tunegate.core import TunegateError
@@ -38,12 +37,12 @@ def routes(service: Service) -> APIRouter:
         asked = await parameters(request, TranslateRequest, MOST_BYTES)
         require_translator(service, request, asked.api_key)
         texts = asked.q if isinstance(asked.q, list) else [asked.q]
-        outputs, version = await run_in_threadpool(service.predict, asked.system, asked.domain, texts)
+        outputs, version = await service.predict(asked.system, asked.domain, texts)
         return {"translatedText": outputs if isinstance(asked.q, list) else outputs[0], "version": version}
 
     @router.get("/languages")
     async def languages() -> list[dict[str, Any]]:
-        pairs = [pair for served in service.releases.served.values() if (pair := served.spec.languages)]
+        pairs = [pair for spec in service.releases.offered() if (pair := spec.languages)]
         return [
             {"code": code, "name": language_name(code), "targets": sorted(t for s, t in pairs if s == code)}
             for code in sorted({code for pair in pairs for code in pair})
@@ -51,7 +50,7 @@ def routes(service: Service) -> APIRouter:
 
     @router.get("/health")
     async def health() -> dict[str, str]:
-        if not service.releases.served:
+        if not service.releases.loaded:
             raise TunegateError("No model is loaded.", 503)
         return {"status": "ok"}
 

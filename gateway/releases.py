@@ -1,74 +1,105 @@
 """Keeps a replica's loaded models in step with the published releases."""
 
+import asyncio
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 
-from tunegate.core import BASE, Model, Spec, TunegateError
+from tunegate.core import BASE, Settings, Spec, TunegateError
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.errors import describe
 from tunegate.core.events import EventLog, LogUnavailable
 from tunegate.core.records import Release
 from tunegate.core.registry import Registry
+from tunegate.core.settings import usable_cores
 from tunegate.core.snapshot import (
     HEARTBEAT_SECONDS,
     REPLICAS,
     Heartbeat,
-    Offering,
+    is_adapting,
     load_version,
     read_snapshot,
 )
+from tunegate.gateway.residents import Residents, Served, memory_budget
+
+_RETRY_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Served:
-    """A release with all its versions loaded. A request holds one of these from start to end."""
-
-    spec: Spec
-    release: Release
-    models: Mapping[str, Model]
-
-
 class Releases:
-    def __init__(self, store: ArtifactStore, registry: Registry, threads: int) -> None:
-        self._store, self._registry, self._threads = store, registry, threads
-        self._replica = uuid.uuid4().hex[:8]
-        self._failures: dict[str, str] = {}
-        self.served: Mapping[str, Served] = {}
-        self.snapshot = read_snapshot(store)
-        self.catch_up()
+    """The first system is loaded at the start, so that a healthy replica can answer, and the others on demand."""
 
-    def get(self, name: str) -> Served:
-        for system, served in self.served.items():
+    def __init__(self, store: ArtifactStore, registry: Registry, settings: Settings) -> None:
+        self._store, self._registry = store, registry
+        self._threads = settings.threads or max(1, usable_cores() // settings.replicas)
+        self._threads_while_adapting = settings.threads or max(1, self._threads // 2)
+        self._replica = uuid.uuid4().hex[:8]
+        self._residents = Residents(memory_budget(settings))
+        self._loader = ThreadPoolExecutor(1, "tunegate-loader")
+        self._failures: dict[str, str] = {}
+        self._retry_times: dict[str, float] = {}
+        self.snapshot = read_snapshot(store)
+        for name in self.snapshot.systems:
+            if not self.loaded:
+                self._loader.submit(self._switch, name).result()
+
+    @property
+    def loaded(self) -> Mapping[str, Served]:
+        return self._residents.served
+
+    def offered(self) -> list[Spec]:
+        """Those that are loaded, or are not known to be broken."""
+        offerings = self.snapshot.systems.items()
+        return [each.spec for name, each in offerings if name in self.loaded or name not in self._failures]
+
+    def spec(self, name: str) -> Spec:
+        for system, offering in self.snapshot.systems.items():
             if system.lower() == name.lower():
-                return served
-        for system, reason in (self.snapshot.unavailable | self._failures).items():
+                return offering.spec
+        for system, reason in self.snapshot.unavailable.items():
             if system.lower() == name.lower():
                 raise TunegateError(f"{system} is not available. {reason}", 503)
-        raise TunegateError(f"{name[:80]} is not served here. Served: {', '.join(sorted(self.served))}.")
+        served = ", ".join(sorted(spec.name for spec in self.offered()))
+        raise TunegateError(f"{name[:80]} is not served here. Served: {served}.")
+
+    async def get(self, name: str) -> Served:
+        name = self.spec(name).name
+        if served := self._residents.use(name) or await asyncio.wrap_future(
+            self._loader.submit(self._switch, name)
+        ):
+            return served
+        raise TunegateError(f"{name} is not available. {self._failures.get(name, '')}", 503)
 
     def catch_up(self) -> None:
         self.snapshot = read_snapshot(self._store)
-        for name, offering in self.snapshot.systems.items():
-            served = self.served.get(name)
-            base_is_broken = not served and name in self._failures
-            if not base_is_broken and (not served or served.release != offering.release):
-                self._switch(name, offering)
-                self._beat()
+        for name, served in self.loaded.items():
+            if name in self.snapshot.systems and served.release != self.snapshot.systems[name].release:
+                self._loader.submit(self._switch, name).result()
+
+    def close(self) -> None:
+        self._loader.shutdown(cancel_futures=True)
 
     def keep_beating(self, stop: threading.Event) -> None:
         """Apart from `follow`, so that a replica that is slow to load does not seem dead."""
         while not stop.wait(HEARTBEAT_SECONDS):
-            with suppress(OSError):
+            with suppress(OSError, ValueError):
                 self._beat()
+                self._share_cores()
+
+    def _share_cores(self) -> None:
+        """A tactic runs at low priority, and would get almost nothing from a replica that is busy on every core."""
+        threads = self._threads_while_adapting if is_adapting(self._store) else self._threads
+        for served in self.loaded.values():
+            if use_threads := getattr(served.models[BASE], "use_threads", None):
+                use_threads(threads)
 
     def _beat(self) -> None:
-        releases = {name: served.release.number for name, served in self.served.items()}
+        releases = {name: served.release.number for name, served in self.loaded.items()}
         heartbeat = Heartbeat(replica=self._replica, releases=releases, errors=self._failures)
         self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat, durable=False)
 
@@ -86,15 +117,18 @@ class Releases:
             except (OSError, ValueError) as error:
                 logger.warning("Cannot use the artifact store: %s", describe(error))
 
-    def _switch(self, name: str, offering: Offering) -> None:
+    def _switch(self, name: str) -> Served | None:
+        """Loads what the system's release lacks. Runs on the loader's thread alone."""
+        offering, served = self.snapshot.systems[name], self.loaded.get(name)
+        if served.release == offering.release if served else time.monotonic() < self._retry_times.get(name, 0):
+            return served
         try:
-            if name not in self.served:
+            if not served:
                 base = self._registry.kinds[offering.spec.kind].load(offering.spec, self._threads)
                 # If an adapter turns out to be damaged, the base model still answers.
-                self.served = {**self.served, name: Served(offering.spec, Release(number=-1), {BASE: base})}
-            loaded = self.served[name].models
+                served = Served(offering.spec, Release(number=-1), {BASE: base})
             models = {
-                version: loaded.get(version) or load_version(self._store, loaded[BASE], name, version)
+                version: served.models.get(version) or load_version(self._store, served.models[BASE], name, version)
                 for version in {BASE, *offering.release.versions()}
             }
         except Exception as error:  # a plugin's or a model's fault must not take the other systems down
@@ -102,6 +136,13 @@ class Releases:
             if self._failures.get(name) != failure:
                 logger.error("%s: %s", name, failure)
             self._failures = self._failures | {name: failure}
+            self._retry_times[name] = time.monotonic() + _RETRY_SECONDS
         else:
-            self.served = {**self.served, name: Served(offering.spec, offering.release, models)}
+            served = Served(offering.spec, offering.release, models)
             self._failures = {system: text for system, text in self._failures.items() if system != name}
+        if served:
+            self._retry_times.pop(name, None)
+            self._residents.put(served)
+        with suppress(OSError):
+            self._beat()
+        return served

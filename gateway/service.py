@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Sequence
 
+from anyio import to_thread
+
 from tunegate.core import Settings, TunegateError
 from tunegate.core.home import Home
 from tunegate.core.records import Feedback
 from tunegate.core.registry import Registry
-from tunegate.core.settings import usable_cores
+from tunegate.gateway.admission import Admission
 from tunegate.gateway.releases import Releases
 from tunegate.gateway.traffic import TrafficReporter
 
@@ -18,9 +20,8 @@ class Service:
         self.settings = settings
         self.store = home.artifacts()
         self._registry = Registry(settings)
-        # The other half of the cores keeps fine-tuning going while the replicas are busy.
-        threads = settings.threads or max(1, usable_cores() // (2 * settings.replicas))
-        self.releases = Releases(self.store, self._registry, threads)
+        self.releases = Releases(self.store, self._registry, settings)
+        self._admission = Admission()
         self._log = home.event_log(self.releases.snapshot.installation)
         self._traffic = TrafficReporter(self._log, settings.keep_traffic_text)
         self._stop = threading.Event()
@@ -32,17 +33,22 @@ class Service:
         for worker in self._workers:
             worker.start()
 
-    def predict(self, system: str, domain: str, inputs: Sequence[str]) -> tuple[list[str], str]:
+    async def predict(self, system: str, domain: str, inputs: Sequence[str]) -> tuple[list[str], str]:
         """The outputs, and the one version that made them all."""
-        served = self.releases.get(system)
-        version = served.release.version_for(domain)
-        outputs = served.models[version].predict(inputs)
+        with self._admission.place(sum(map(len, inputs))):
+            served = await self.releases.get(system)
+            version = served.release.version_for(domain)
+            model = served.models[version]
+            if predict_async := getattr(model, "predict_async", None):
+                outputs = await predict_async(inputs)
+            else:
+                outputs = await to_thread.run_sync(model.predict, inputs)
         self._traffic.record(served.spec.name, domain, inputs)
         return outputs, version
 
     def teach(self, feedback: Feedback) -> None:
         """Returns once the event log has it."""
-        spec = self.releases.get(feedback.system).spec
+        spec = self.releases.spec(feedback.system)
         for number, example in enumerate(feedback.examples):
             if fault := self._registry.kinds[spec.kind].fault(*example):
                 raise TunegateError(f"Invalid request: pairs.{number}: {fault}. Nothing was stored.")
@@ -52,4 +58,5 @@ class Service:
         self._stop.set()
         for worker in self._workers:
             worker.join()
+        self.releases.close()
         self._log.close()

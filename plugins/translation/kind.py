@@ -41,6 +41,16 @@ class TranslationModel:
     def predict(self, inputs: Sequence[Any]) -> list[Any]:
         return self.translator.translate(inputs, beam_size=self.beam_size)
 
+    async def predict_async(self, inputs: Sequence[Any]) -> list[Any]:
+        return await self.translator.translate_async(inputs, beam_size=self.beam_size)
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.translator.memory_bytes
+
+    def use_threads(self, count: int) -> None:
+        self.translator.use_threads(count)
+
     def with_version(self, folder: Path) -> Model:
         return replace(self, translator=self.translator.with_adapter(folder))
 

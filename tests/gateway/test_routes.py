@@ -1,18 +1,23 @@
 import json
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 from fastapi.testclient import TestClient
 
+from tests.support.processes import eventually
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.registration import register_systems
 from tunegate.core import Settings
 from tunegate.core.home import Home
 from tunegate.core.records import Release
-from tunegate.core.snapshot import SNAPSHOT
+from tunegate.core.snapshot import SNAPSHOT, say_adapting
+from tunegate.engine import Translator
+from tunegate.gateway import releases
+from tunegate.gateway.admission import MOST_CHARACTERS, MOST_REQUESTS
 from tunegate.gateway.app import build_app
 from tunegate.gateway.deployment import gpu_share
 from tunegate.gateway.service import Service
+from tunegate.plugins.translation.kind import Translation
 
 KEY = {"authorization": "Bearer secret"}
 ASK = {"q": "cat dog tree.", "source": "en", "target": "fr"}
@@ -20,8 +25,8 @@ TEACH = {"source": "en", "target": "fr", "pairs": [{"q": "cat.", "s": "chat."}]}
 
 
 @contextmanager
-def gateway(home, marian, release=None, **changes):
-    systems = {"en-fr": {}, "en-de": {}, "en-es": {}}
+def gateway(home, marian, release=None, more=(), **changes):
+    systems = {name: {} for name in ("en-fr", "en-de", "en-es", *more)}
     settings = Settings(home=home, api_key="secret", model=str(marian), systems=systems, **changes)
     with closing(Knowledge(Home(settings).knowledge)) as knowledge:
         snapshot = register_systems(settings.systems, settings, knowledge)
@@ -34,6 +39,7 @@ def gateway(home, marian, release=None, **changes):
         TestClient(build_app(service), "http://localhost") as client,
     ):
         client.events = lambda stream: [json.loads(each.payload) for each in log.tail(stream, None, 3)]
+        client.service = service
         yield client
 
 
@@ -122,6 +128,52 @@ def test_on_another_address_a_key_is_needed_and_text_need_not_be_kept(tmp_path, 
 def test_a_missing_adapter_leaves_the_base_model_serving(tmp_path, marian):
     with gateway(tmp_path, marian, Release(number=1, default="v9")) as client:
         assert client.post("/translate", json=ASK).json()["version"] == "base"
+
+
+def test_models_load_on_demand_and_the_least_recently_used_is_evicted(tmp_path, marian):
+    size = Translator.load(marian, "en", "fr").memory_bytes
+    with gateway(tmp_path, marian, more=["en-fr-CA"], memory_budget_mb=int(2.5 * size / 2**20)) as client:
+        loaded = [set(client.service.releases.loaded)]
+        for target in ("de", "fr", "fr-CA", "de"):
+            assert client.post("/translate", json=ASK | {"target": target}).status_code == 200
+            loaded.append(set(client.service.releases.loaded))
+    assert loaded == [{"en-fr"}, *[{"en-fr", "en-de"}] * 2, {"en-fr", "en-fr-CA"}, {"en-fr-CA", "en-de"}]
+
+
+def test_a_model_that_fails_to_load_on_demand_is_tried_again_later(tmp_path, marian, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    with gateway(tmp_path, marian) as client:
+        with monkeypatch.context() as patch:
+            patch.setattr(Translation, "load", fail)
+            assert "MemoryError" in client.post("/translate", json=ASK | {"target": "de"}).json()["error"]
+        assert client.post("/translate", json=ASK | {"target": "de"}).status_code == 503
+        assert client.post("/translate", json=ASK).status_code == 200
+        client.service.releases._retry_times["en-de"] = 0
+        assert client.post("/translate", json=ASK | {"target": "de"}).status_code == 200
+
+
+def test_a_full_queue_refuses_with_retry_after_and_bulk_leaves_room_for_short_requests(client):
+    admission = client.service._admission
+    with admission.place(MOST_CHARACTERS), ExitStack() as others:
+        refused = client.post("/translate", json=ASK | {"q": "cat dog. " * 300})
+        assert (refused.status_code, refused.headers["retry-after"]) == (503, "30")
+        assert client.post("/translate", json=ASK).status_code == 200
+        for _ in range(MOST_REQUESTS - 1):
+            others.enter_context(admission.place(1))
+        assert client.post("/translate", json=ASK).headers["retry-after"] == "1"
+        assert client.get("/health").status_code == 200
+    assert client.post("/translate", json=ASK).status_code == 200
+
+
+def test_a_running_tactic_gets_half_of_the_cores(tmp_path, marian, monkeypatch):
+    monkeypatch.setattr(releases, "usable_cores", lambda: 6)
+    with gateway(tmp_path, marian) as client:
+        scheduler = client.service.releases.loaded["en-fr"].models["base"].translator._generator._scheduler
+        assert scheduler._threads == 6
+        eventually(lambda: say_adapting(client.service.store) or scheduler._threads == 3)
+        eventually(lambda: scheduler._threads == 6)
 
 
 @pytest.mark.parametrize(("gpus", "replicas"), [(1, 1), (1, 3), (4, 2), (2, 7)])
