@@ -22,7 +22,7 @@ class Model(Protocol):
 
     The gateway also uses any of these that it has:
 
-    - `memory_bytes`: what it holds that its base does not. Without it, a system is never evicted.
+    - `memory`: the bytes of each of its parts, a shared part having one key. Without it, none is evicted.
     - `async predict_async(inputs)`: in place of `predict` on a thread. It is cancelled if its caller goes away.
     - `use_threads(count)`: on the base, as the cores are shared with a running tactic and taken back.
     """

@@ -1,7 +1,6 @@
 """Turns text into a model's tokens and back, the same way for serving and for training."""
 
 import re
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,19 +32,16 @@ class Codec:
             self._tokenizer: Any = AutoTokenizer.from_pretrained(checkpoint.folder)
         self._window: int = min(window, _LONGEST_WINDOW)
         self._most_source_tokens: int = min(_MOST_SOURCE_TOKENS, window // 2)
-        self._lock = threading.Lock()  # Marian's tokenizer switches between its two languages
         self.unknown: int = self._tokenizer.unk_token_id
 
     def segment(self, text: str) -> Segmented:
         return segment(text, self.source, self._fits)
 
     def encode(self, sentence: str) -> Tokens:
-        with self._lock:
-            return list(self._tokenizer(self._prefix + _as_text(sentence), verbose=False).input_ids)
+        return list(self._tokenizer(self._prefix + _as_text(sentence), verbose=False).input_ids)
 
     def decode(self, tokens: Sequence[int]) -> str:
-        with self._lock:
-            text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        text = self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         return str(text).strip()
 
     def longest_output(self, source: Tokens) -> int:
@@ -56,6 +52,7 @@ class Codec:
         """What a pair teaches, a sentence at a time where both sides agree on their number.
 
         A target that the vocabulary cannot spell is left out: it would teach the unknown token.
+        No other thread may use the codec meanwhile, since Marian's tokenizer switches to its other language.
         """
         sources = self.segment(source_text).sentences
         targets = segment(target_text, self.target, lambda _: True).sentences
@@ -63,8 +60,7 @@ class Codec:
             sources, targets = [source_text.strip()], [target_text.strip()]
         lessons = []
         for source, target in zip(sources, targets, strict=True):
-            with self._lock:
-                wanted = list(self._tokenizer(text_target=_as_text(target), verbose=False).input_ids)
+            wanted = list(self._tokenizer(text_target=_as_text(target), verbose=False).input_ids)
             if self._fits(source) and len(wanted) < self._window and self.unknown not in wanted:
                 lessons.append((self.encode(source), wanted))
         return lessons

@@ -22,6 +22,17 @@ def load_network(checkpoint: Checkpoint) -> Any:
     return network.eval()
 
 
+def has_int8_products() -> bool:
+    from tunegate.engine.int8.layout import INSTRUCTIONS  # Numba is slow to import
+
+    return INSTRUCTIONS is not None
+
+
+def has_fast_bfloat16() -> bool:
+    """Only of a GPU: a processor that has it multiplies bytes faster still."""
+    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
 def give_back_memory() -> None:
     """glibc would keep what the full-precision weights took, which is more than the packed ones need."""
     gc.collect()

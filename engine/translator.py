@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 from weakref import WeakValueDictionary
@@ -50,7 +50,7 @@ def _build(checkpoint: Checkpoint, codec: Codec, threads: int) -> Generator:
 class _Job(NamedTuple):
     texts: list[Segmented]
     sentences: list[str]
-    sources: list[Tokens]
+    outputs: Future[list[Tokens]]
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class Translator:
 
     _generator: Generator
     _codec: Codec
-    memory_bytes: int = 0
-    """About what it holds at rest. For an adapter, that is the adapter alone."""
+    memory: Mapping[int, int] = field(default_factory=dict)
+    """About how many bytes each of its parts holds at rest. A part that translators share has the same key."""
 
     @classmethod
     def load(
@@ -73,43 +73,49 @@ class Translator:
             if not (generator := _in_use.get((checkpoint, threads))):
                 generator = _in_use[checkpoint, threads] = _build(checkpoint, codec, threads)
                 give_back_memory()
-        return cls(generator, codec, generator.memory_bytes + _TOKENIZER_BYTES)
+        return cls(generator, codec, {id(generator): generator.memory_bytes, id(codec): _TOKENIZER_BYTES})
 
     def with_adapter(self, folder: str | Path) -> Translator:
         """A translator for a LoRA adapter in peft's format. It shares this one's weights."""
         size = sum(path.stat().st_size for path in Path(folder).glob("adapter_model.*"))
-        return replace(self, _generator=self._generator.with_adapter(Path(folder)), memory_bytes=size)
+        generator = self._generator.with_adapter(Path(folder))
+        return replace(self, _generator=generator, memory={**self.memory, id(generator): size})
 
     def use_threads(self, count: int) -> None:
         """From the next step on, for all that share these weights. No more than were asked for when loading."""
         self._generator.use_threads(count)
 
     def translate(self, texts: Sequence[str], beam_size: int = 1) -> list[str]:
-        job = self._prepare(texts, beam_size)
-        result = self._generator.submit(job.sources, beam_size)
+        job = self._start(texts, beam_size)
         try:
-            return self._finish(job, result.result())
+            return self._finish(job)
         finally:
-            result.cancel()  # after Ctrl-C, nobody wants the rest
+            job.outputs.cancel()  # after Ctrl-C, nobody wants the rest
 
     async def translate_async(self, texts: Sequence[str], beam_size: int = 1) -> list[str]:
         """Holds no thread while it waits. Cancelling it stops the work."""
         if sum(map(len, texts)) <= _CHARACTERS_WORTH_A_THREAD:
-            job = self._prepare(texts, beam_size)
-            return self._finish(job, await asyncio.wrap_future(self._generator.submit(job.sources, beam_size)))
-        job = await asyncio.to_thread(self._prepare, texts, beam_size)
-        outputs = await asyncio.wrap_future(self._generator.submit(job.sources, beam_size))
-        return await asyncio.to_thread(self._finish, job, outputs)
+            job = self._start(texts, beam_size)
+            await asyncio.wrap_future(job.outputs)
+            return self._finish(job)
+        starting = asyncio.create_task(asyncio.to_thread(self._start, texts, beam_size))
+        try:
+            job = await asyncio.shield(starting)
+            await asyncio.wrap_future(job.outputs)
+        except asyncio.CancelledError:
+            starting.add_done_callback(lambda it: it.cancelled() or it.exception() or it.result().outputs.cancel())
+            raise
+        return await asyncio.to_thread(self._finish, job)
 
-    def _prepare(self, texts: Sequence[str], beam_size: int) -> _Job:
+    def _start(self, texts: Sequence[str], beam_size: int) -> _Job:
         if isinstance(texts, str):
             raise TypeError("translate takes a list of texts, not one text")
         if not 1 <= beam_size <= MOST_BEAMS:
             raise ValueError(f"beam_size must be from 1 to {MOST_BEAMS}")
         segmented = [self._codec.segment(text) for text in texts]
         sentences = list(dict.fromkeys(sentence for text in segmented for sentence in text.sentences))
-        return _Job(segmented, sentences, [self._codec.encode(sentence) for sentence in sentences])
+        return _Job(segmented, sentences, self._generator.submit([*map(self._codec.encode, sentences)], beam_size))
 
-    def _finish(self, job: _Job, outputs: Sequence[Tokens]) -> list[str]:
-        translations = dict(zip(job.sentences, map(self._codec.decode, outputs), strict=True))
+    def _finish(self, job: _Job) -> list[str]:
+        translations = dict(zip(job.sentences, map(self._codec.decode, job.outputs.result()), strict=True))
         return [text.join(translations, self._codec.target) for text in job.texts]

@@ -30,7 +30,7 @@ def routes(service: Service) -> APIRouter:
         body, deadline = await read_body(request, MOST_ADMIN_BYTES), time.monotonic() + _PATIENCE_SECONDS
         while time.monotonic() < deadline:
             try:
-                if address := service.store.read(CONTROLLER_ADDRESS, Address):
+                if address := await asyncio.to_thread(service.store.read, CONTROLLER_ADDRESS, Address):
                     answer = await client.request(
                         request.method,
                         httpx2.URL(address.url).copy_with(path=request.url.path),

@@ -27,6 +27,7 @@ from tunegate.core.snapshot import (
 from tunegate.gateway.residents import Residents, Served, memory_budget
 
 _RETRY_SECONDS = 30
+_NO_RELEASE = Release(number=-1)
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +43,13 @@ class Releases:
         self._residents = Residents(memory_budget(settings))
         self._loader = ThreadPoolExecutor(1, "tunegate-loader")
         self._failures: dict[str, str] = {}
+        self._loads: dict[str, asyncio.Future[Served | None]] = {}
+        self._starting: dict[str, int] = {}
         self._retry_times: dict[str, float] = {}
         self.snapshot = read_snapshot(store)
         for name in self.snapshot.systems:
             if not self.loaded:
-                self._loader.submit(self._switch, name).result()
+                self._loader.submit(self._load, name).result()
 
     @property
     def loaded(self) -> Mapping[str, Served]:
@@ -69,9 +72,12 @@ class Releases:
 
     async def get(self, name: str) -> Served:
         name = self.spec(name).name
-        if served := self._residents.use(name) or await asyncio.wrap_future(
-            self._loader.submit(self._switch, name)
-        ):
+        if served := self._residents.use(name):
+            return served
+        if name not in self._loads:  # all who wait for a system share one load
+            self._loads[name] = asyncio.wrap_future(self._loader.submit(self._load, name))
+            self._loads[name].add_done_callback(lambda _: self._loads.pop(name))
+        if served := await asyncio.shield(self._loads[name]):
             return served
         raise TunegateError(f"{name} is not available. {self._failures.get(name, '')}", 503)
 
@@ -79,7 +85,9 @@ class Releases:
         self.snapshot = read_snapshot(self._store)
         for name, served in self.loaded.items():
             if name in self.snapshot.systems and served.release != self.snapshot.systems[name].release:
-                self._loader.submit(self._switch, name).result()
+                self._loader.submit(
+                    lambda name: name in self.loaded and self._switch(self.loaded[name]), name
+                ).result()
 
     def close(self) -> None:
         self._loader.shutdown(cancel_futures=True)
@@ -87,9 +95,11 @@ class Releases:
     def keep_beating(self, stop: threading.Event) -> None:
         """Apart from `follow`, so that a replica that is slow to load does not seem dead."""
         while not stop.wait(HEARTBEAT_SECONDS):
-            with suppress(OSError, ValueError):
-                self._beat()
+            self._beat()
+            try:
                 self._share_cores()
+            except Exception as error:  # a plugin's fault must not make the replica seem dead
+                logger.warning("Cannot share the cores: %s", describe(error))
 
     def _share_cores(self) -> None:
         """A tactic runs at low priority, and would get almost nothing from a replica that is busy on every core."""
@@ -99,9 +109,10 @@ class Releases:
                 use_threads(threads)
 
     def _beat(self) -> None:
-        releases = {name: served.release.number for name, served in self.loaded.items()}
+        releases = self._starting | {name: served.release.number for name, served in self.loaded.items()}
         heartbeat = Heartbeat(replica=self._replica, releases=releases, errors=self._failures)
-        self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat, durable=False)
+        with suppress(OSError):
+            self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat, durable=False)
 
     def follow(self, log: EventLog, stop: threading.Event) -> None:
         """The control stream says when to look. Without it, the snapshot is still read at each heartbeat."""
@@ -117,32 +128,45 @@ class Releases:
             except (OSError, ValueError) as error:
                 logger.warning("Cannot use the artifact store: %s", describe(error))
 
-    def _switch(self, name: str) -> Served | None:
-        """Loads what the system's release lacks. Runs on the loader's thread alone."""
-        offering, served = self.snapshot.systems[name], self.loaded.get(name)
-        if served.release == offering.release if served else time.monotonic() < self._retry_times.get(name, 0):
-            return served
+    def _load(self, name: str) -> Served | None:
+        """Runs on the loader's thread, as `_switch` does."""
+        if name in self.loaded or time.monotonic() < self._retry_times.get(name, 0):
+            return self.loaded.get(name)
+        spec = self.snapshot.systems[name].spec
         try:
-            if not served:
-                base = self._registry.kinds[offering.spec.kind].load(offering.spec, self._threads)
-                # If an adapter turns out to be damaged, the base model still answers.
-                served = Served(offering.spec, Release(number=-1), {BASE: base})
+            base = self._registry.kinds[spec.kind].load(spec, self._threads)
+        except Exception as error:  # a plugin's or a model's fault must not take the other systems down
+            self._note_failure(name, f"Cannot load its model: {describe(error)}")
+            self._retry_times[name] = time.monotonic() + _RETRY_SECONDS
+            self._beat()
+            return None
+        # From here on a rollback waits for this replica, and one that came earlier is in the snapshot.
+        self._starting = {name: _NO_RELEASE.number}
+        self._beat()
+        with suppress(OSError, ValueError):
+            self.snapshot = read_snapshot(self._store)
+        # If an adapter turns out to be damaged, the base model still answers.
+        return self._switch(Served(spec, _NO_RELEASE, {BASE: base}))
+
+    def _switch(self, served: Served) -> Served:
+        name = served.spec.name
+        offering = self.snapshot.systems[name]
+        try:
             models = {
                 version: served.models.get(version) or load_version(self._store, served.models[BASE], name, version)
                 for version in {BASE, *offering.release.versions()}
             }
-        except Exception as error:  # a plugin's or a model's fault must not take the other systems down
-            failure = f"Cannot load release {offering.release.number}: {describe(error)}"
-            if self._failures.get(name) != failure:
-                logger.error("%s: %s", name, failure)
-            self._failures = self._failures | {name: failure}
-            self._retry_times[name] = time.monotonic() + _RETRY_SECONDS
+        except Exception as error:
+            self._note_failure(name, f"Cannot load release {offering.release.number}: {describe(error)}")
         else:
             served = Served(offering.spec, offering.release, models)
             self._failures = {system: text for system, text in self._failures.items() if system != name}
-        if served:
-            self._retry_times.pop(name, None)
-            self._residents.put(served)
-        with suppress(OSError):
-            self._beat()
+        self._residents.put(served)
+        self._starting = {}
+        self._beat()
         return served
+
+    def _note_failure(self, name: str, failure: str) -> None:
+        if self._failures.get(name) != failure:
+            logger.error("%s: %s", name, failure)
+        self._failures = self._failures | {name: failure}

@@ -1,7 +1,8 @@
 """The systems that a replica holds in memory."""
 
 import itertools
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import psutil
@@ -26,9 +27,10 @@ class Served:
     release: Release
     models: Mapping[str, Model]
 
-    @property
-    def memory_bytes(self) -> int:
-        return sum(getattr(model, "memory_bytes", 0) for model in self.models.values())
+
+def _bytes(systems: Iterable[Served]) -> int:
+    parts = (getattr(model, "memory", {}) for system in systems for model in system.models.values())
+    return sum(ChainMap(*parts).values())
 
 
 class Residents:
@@ -49,6 +51,6 @@ class Residents:
         name = served.spec.name
         kept = {**self.served, name: served}
         for other in sorted(set(kept) - {name}, key=lambda other: self._last_used.get(other, -1)):
-            if kept[other].memory_bytes and sum(each.memory_bytes for each in kept.values()) > self._budget_bytes:
+            if _bytes([kept[other]]) and _bytes(kept.values()) > self._budget_bytes:
                 del kept[other]
         self.served = kept

@@ -28,6 +28,9 @@ def read_adapter(folder: Path, model: Transformer) -> Any:
                 raise misfit  # the kernels check no bounds
             downs.append(down.float())
             ups.append(up.float() * scale)
+        # One row's infinity would spread to its whole batch.
+        if not all(each.half().isfinite().all() for each in downs + ups):
+            raise ValueError(f"{folder} has weights that are huge or not numbers")
         if any(map(len, downs)):
             factors[number] = torch.cat(downs), torch.block_diag(*ups)
     if tensors or config.get("alpha_pattern"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tunegate.engine.fast.graphs import Replay, captured
+from tunegate.engine.fast.graphs import CudaGraphs, Pass
 from tunegate.engine.fast.operations import (
     MOST_SLOTS_KEPT,
     MOST_TOKENS_ENCODED,
@@ -24,7 +24,6 @@ from tunegate.engine.fast.operations import (
 from tunegate.engine.fast.plain import Changes, PlainOperations, Sight
 from tunegate.engine.fast.wiring import Transformer
 
-_GRAPHS_KEPT = 96
 _SHORTEST_PADDED = 16
 
 
@@ -32,15 +31,15 @@ _SHORTEST_PADDED = 16
 class PlainBackEnd:
     device: str = "cpu"
     dtype: torch.dtype = torch.float32
-    capture: Callable[[], Callable[[Replay], Replay]] | None = None
-    """Makes a recorder of graphs. With one, decoding is padded to a few shapes that recur."""
+    graphs: Callable[[], Callable[[Hashable, Pass, Tensor], tuple[Tensor, Tensor]]] | None = None
+    """Makes a keeper of graphs. With one, decoding is padded to a few shapes that recur."""
     most_rows: int = 64
     most_tokens_encoded: int = MOST_TOKENS_ENCODED
     slots: int = 24_576
 
     @classmethod
     def on_gpu(cls, dtype: torch.dtype) -> PlainBackEnd:
-        return cls("cuda", dtype, captured, most_rows=512, most_tokens_encoded=4096, slots=65_536)
+        return cls("cuda", dtype, CudaGraphs, most_rows=512, most_tokens_encoded=4096, slots=65_536)
 
     @property
     def name(self) -> str:
@@ -61,13 +60,13 @@ class PlainBackEnd:
         return Changes({number: self.weights(*pair) for number, pair in factors.items()})
 
     def memory_bytes(self, model: Transformer) -> int:
-        slots = self.slots if self.capture else MOST_SLOTS_KEPT
+        slots = self.slots if self.graphs else MOST_SLOTS_KEPT
         return (model.layer_weights + model.word_weights + slots * model.slot_size) * self.dtype.itemsize
 
     def runners(self, model: Transformer) -> Callable[[], Runner]:
         new = functools.partial(_Runner, model, self)
         # Graphs are tied to their cache, and a GPU has one thread.
-        return functools.cache(new) if self.capture else new
+        return functools.cache(new) if self.graphs else new
 
 
 class _Runner:
@@ -76,8 +75,7 @@ class _Runner:
         shape = model.decoder_layers, back_end.slots + 1, 2 * model.width
         self._cache = torch.empty(shape, dtype=back_end.dtype, device=back_end.device)
         self._cache[:, self._spare_slot] = 0
-        self._capture = back_end.capture() if back_end.capture else None
-        self._pass = functools.lru_cache(_GRAPHS_KEPT)(self._new_pass) if self._capture else self._new_pass
+        self._graphs = back_end.graphs() if back_end.graphs else None
 
     def use_helpers(self, count: int, pool: Executor) -> None:
         if self._device == "cpu" and torch.get_num_threads() != count + 1:
@@ -86,50 +84,59 @@ class _Runner:
     @torch.inference_mode()
     def encode(self, rows: Rows) -> None:
         [view] = rows.views
-        cells = view.owners * view.slots.shape[1] + rows.positions
-        arrays = rows.tokens, rows.positions, rows.slots, _adapter_numbers(rows), _table(view), view.lengths, cells
+        room = view.slots.shape[1]
+        table, cells = _table(view, room), view.owners * room + rows.positions
+        arrays = rows.tokens, rows.positions, rows.slots, _adapter_numbers(rows), table, view.lengths, cells
         tokens, positions, slots, numbers, *sight = (torch.from_numpy(each).to(self._device) for each in arrays)
-        adapters = [(span.changes, numbers[:, None] == number) for number, span in enumerate(rows.spans, 1)]
+        adapters = _with_rows((span.changes for span in rows.spans), numbers)
         self._model.encode(PlainOperations(self._cache, tokens, positions, slots, [Sight(*sight)], adapters))
 
     @torch.inference_mode()
     def decode(self, rows: Rows, counts: Indices) -> Choices:
         size, lengths = len(counts), [view.slots.shape[1] for view in rows.views]
-        padded_size = _recurring(size) if self._capture else size
-        rooms = [_recurring(max(_SHORTEST_PADDED, each)) for each in lengths] if self._capture else lengths
+        padded_size = _recurring(size) if self._graphs else size
+        rooms = [_recurring(max(_SHORTEST_PADDED, each)) for each in lengths] if self._graphs else lengths
         # One table, so that one copy takes it to the device. Rows of padding see and write the spare slot.
         inputs = np.full((padded_size, 6 + sum(rooms)), self._spare_slot)
         inputs[:, :6] = 0, 0, self._spare_slot, 0, 1, 1
         seen = [view.lengths[view.owners] for view in rows.views]
         inputs[:size, :6] = np.stack([rows.tokens, rows.positions, rows.slots, _adapter_numbers(rows), *seen], 1)
-        for view, first, length in zip(rows.views, (6, 6 + rooms[0]), lengths, strict=True):
-            inputs[:size, first : first + length] = _table(view)[view.owners]
-        adapters = tuple(span.changes for span in rows.spans)
-        tokens, scores = self._pass(padded_size, rooms[0], rooms[1], int(counts.max()), adapters)(
-            torch.from_numpy(inputs)
-        )
+        tables = (_table(view, room)[view.owners] for view, room in zip(rows.views, rooms, strict=True))
+        inputs[:size, 6:] = np.concatenate([*tables], 1)
+        shape = tuple(rooms), int(counts.max()), tuple(span.changes for span in rows.spans)
+        run, values = functools.partial(_decode, self._model, self._cache, *shape), torch.from_numpy(inputs)
+        tokens, scores = self._graphs((padded_size, shape), run, values) if self._graphs else run(values)
         return tokens[:size].tolist(), scores[:size].tolist()
 
-    def _new_pass(self, size: int, own: int, source: int, count: int, adapters: tuple[Changes, ...]) -> Replay:
-        def decode(inputs: Tensor) -> tuple[Tensor, Tensor]:
-            columns, *tables = inputs.split([6, own, source], 1)
-            tokens, positions, slots, numbers, *lengths = columns.T
-            sights = [Sight(*each) for each in zip(tables, lengths, strict=True)]
-            used = [(changes, numbers[:, None] == number) for number, changes in enumerate(adapters, 1)]
-            operations = PlainOperations(self._cache, tokens, positions, slots, sights, used, count)
-            self._model.decode(operations)
-            return operations.chosen
 
-        return self._capture(decode) if self._capture else lambda inputs: decode(inputs.to(self._device))
+def _decode(
+    model: Transformer,
+    cache: Tensor,
+    rooms: tuple[int, ...],
+    count: int,
+    adapters: tuple[Changes, ...],
+    inputs: Tensor,
+) -> tuple[Tensor, Tensor]:
+    columns, *tables = inputs.split([6, *rooms], 1)
+    tokens, positions, slots, numbers, *lengths = columns.T
+    sights = [Sight(*each) for each in zip(tables, lengths, strict=True)]
+    operations = PlainOperations(cache, tokens, positions, slots, sights, _with_rows(adapters, numbers), count)
+    model.decode(operations)
+    return operations.chosen
+
+
+def _with_rows(adapters: Iterable[Changes], numbers: Tensor) -> list[tuple[Changes, Tensor]]:
+    return [(changes, numbers[:, None] == number) for number, changes in enumerate(adapters, 1)]
 
 
 def _recurring(size: int) -> int:
     return 1 << (size - 1).bit_length()
 
 
-def _table(view: View) -> Indices:
+def _table(view: View, room: int) -> Indices:
     """Padded with a slot of the line's own: a slot that nobody wrote may hold NaN, which no mask hides."""
-    return np.where(np.arange(view.slots.shape[1]) < view.lengths[:, None], view.slots, view.slots[:, :1])
+    places = np.arange(room)
+    return np.take_along_axis(view.slots, np.where(places < view.lengths[:, None], places, 0), 1)
 
 
 def _adapter_numbers(rows: Rows) -> Indices:

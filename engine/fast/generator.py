@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,11 @@ from tunegate.engine.fast.probe import disagreement
 from tunegate.engine.fast.scheduler import Scheduler
 from tunegate.engine.fast.search import Search, Vocabulary
 from tunegate.engine.fast.wiring import Transformer
+from tunegate.engine.network import has_fast_bfloat16, has_int8_products
 
 _PROBE = "This is a short sentence."
 _MOST_DISAGREEMENT = 0.5
+_MISMATCH = "the tokenizer has words that the model lacks"
 
 logger = logging.getLogger(__name__)
 
@@ -48,17 +50,23 @@ class FastGenerator:
         unwanted = [codec.unknown, *single_words, *(config.suppress_tokens or ())]
         banned = [token for token in unwanted if token < len(blueprint.output_weight)]
         vocabulary = Vocabulary(config.decoder_start_token_id, network.config.eos_token_id, banned)
-        for back_end in [only] if only else _back_ends(blueprint):
+        probe = codec.encode(_PROBE)
+        if max(probe) >= len(blueprint.encoder.embedding) or not 0 <= vocabulary.start < len(
+            blueprint.decoder.embedding
+        ):
+            raise ValueError(_MISMATCH)
+        back_ends: Iterable[Callable[[], BackEnd]] = [lambda: only] if only else _back_ends(blueprint)
+        for new_back_end in back_ends:
             try:
-                model = Transformer(network, blueprint, back_end, banned)
-                scheduler = Scheduler(model, 1 if back_end.device == "cuda" else threads)
-                gap = disagreement(scheduler, network, codec.encode(_PROBE), vocabulary)
-            except RuntimeError as error:
-                logger.warning("The %s back end is not used: %s", back_end.name, describe(error))
-                continue
-            if gap <= _MOST_DISAGREEMENT:
-                return cls(model, codec, vocabulary, scheduler)
-            logger.warning("The %s back end is not used: it disagrees with the reference.", back_end.name)
+                model = Transformer(network, blueprint, new_back_end(), banned)
+                scheduler = Scheduler(model, 1 if model.back_end.device == "cuda" else threads)
+                gap = disagreement(scheduler, network, probe, vocabulary)
+                if gap <= _MOST_DISAGREEMENT:
+                    return cls(model, codec, vocabulary, scheduler)
+                cause = f"{model.back_end.name} is {gap:.1f} nats from the reference"
+            except Exception as error:  # whatever a compiler or a driver raises
+                cause = describe(error)
+            logger.warning("Going over to a slower way to run this model: %s", cause)
         return None
 
     @property
@@ -73,25 +81,28 @@ class FastGenerator:
 
     def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Tokens]]:
         if any(max(source) >= self.model.source_words for source in sources):  # kernels check no bounds
-            raise IndexError("the tokenizer has words that the model lacks")
+            raise ValueError(_MISMATCH)
         searches = (Search(self._vocabulary, beam_size, self._codec.longest_output(each)) for each in sources)
         return self._scheduler.submit(
             [Sentence(source, self._adapter, search) for source, search in zip(sources, searches, strict=True)]
         )
 
 
-def _back_ends(blueprint: Blueprint) -> Iterator[BackEnd]:
+def _back_ends(blueprint: Blueprint) -> Iterator[Callable[[], BackEnd]]:
     """The fastest first."""
     if torch.cuda.is_available():
         if not blueprint.overflows_half:
-            yield PlainBackEnd.on_gpu(torch.float16)
-        elif torch.cuda.is_bf16_supported(including_emulation=False):
-            yield PlainBackEnd.on_gpu(torch.bfloat16)
-        yield PlainBackEnd.on_gpu(torch.float32)
+            yield partial(PlainBackEnd.on_gpu, torch.float16)
+        elif has_fast_bfloat16():
+            yield partial(PlainBackEnd.on_gpu, torch.bfloat16)
+        yield partial(PlainBackEnd.on_gpu, torch.float32)
         return
-    if platform.machine() == "x86_64":
-        from tunegate.engine.int8.back_end import Int8BackEnd
+    if has_int8_products():
+        yield partial(_int8, blueprint)
+    yield PlainBackEnd
 
-        if Int8BackEnd.suits(blueprint):
-            yield Int8BackEnd()
-    yield PlainBackEnd()
+
+def _int8(blueprint: Blueprint) -> BackEnd:
+    from tunegate.engine.int8.back_end import Int8BackEnd
+
+    return Int8BackEnd(blueprint)

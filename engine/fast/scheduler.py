@@ -120,8 +120,10 @@ class Scheduler:
                 request.end()
 
     def _give_up(self, number: int) -> deque[_Request]:
-        """With no memory for a batch, nothing that waits can be translated."""
+        """With no memory for a batch, what waits is left to the first batch, or else fails."""
         with self._lock:
-            requests, self._requests, self._waiting_rows = self._requests, deque(), 0
             del self._running_rows[number]
+            if 0 in self._running_rows:
+                return deque()
+            requests, self._requests, self._waiting_rows = self._requests, deque(), 0
         return requests

@@ -50,7 +50,7 @@ class Transformer:
         self.back_end, self.projections = back_end, list[Joined]()
         self.width: int = network.get_submodule(blueprint.decoder.layers[0].attention[0]).out_features
         self.decoder_layers, self.source_words = len(blueprint.decoder.layers), len(blueprint.encoder.embedding)
-        self.slot_size = 2 * self.width * self.decoder_layers
+        self.slot_size: int = 2 * self.width * self.decoder_layers
         self._norm_first, self._activation = blueprint.norm_first, blueprint.activation
         tables: dict[int, Array] = {}
 
@@ -101,7 +101,7 @@ class Transformer:
         )
         bias[list(banned)] = -torch.inf
         self.word_weights: int = sum(table.shape[0] * table.shape[1] for table in tables.values())
-        self.layer_weights = sum(len(each.names) * each.inputs * each.outputs for each in self.projections)
+        self.layer_weights: int = sum(len(each.names) * each.inputs * each.outputs for each in self.projections)
         self._output = Output(words(weight), scale, back_end.array(bias), back_end.screen(weight, scale, bias))
 
     def encode(self, do: Operations) -> None:

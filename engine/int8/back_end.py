@@ -1,7 +1,7 @@
 """Packs a model's weights, records its two passes, and replays them."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from tunegate.engine.fast.blueprint import Blueprint
 from tunegate.engine.fast.operations import MOST_SLOTS_KEPT, MOST_TOKENS_ENCODED, Choices, Indices, Rows, Runner
 from tunegate.engine.fast.wiring import Transformer
-from tunegate.engine.int8 import crew
 from tunegate.engine.int8.choosing import LOWEST, SPARE_CANDIDATES
+from tunegate.engine.int8.crew import Crew
 from tunegate.engine.int8.layout import BLOCK, INSTRUCTIONS, Arena, Packed, aligned
 from tunegate.engine.int8.recording import Recorder
-from tunegate.engine.int8.steps import FRAME
 from tunegate.engine.int8.vectors import LARGEST_HALF, SPAN
 
 
@@ -35,13 +34,10 @@ class Int8BackEnd:
     most_tokens_encoded = MOST_TOKENS_ENCODED
     slots = 24_576  # fits the widest beam over the longest output; memory is committed only as slots are used
 
-    def __init__(self) -> None:
+    def __init__(self, blueprint: Blueprint) -> None:
+        if any(width % BLOCK for width in blueprint.widths) or blueprint.head_size % SPAN:
+            raise ValueError(f"8-bit weights need widths that are multiples of {BLOCK}, and heads of {SPAN}")
         self._arena = Arena()
-
-    @staticmethod
-    def suits(blueprint: Blueprint) -> bool:
-        whole = all(width % BLOCK == 0 for width in blueprint.widths) and blueprint.head_size % SPAN == 0
-        return whole and INSTRUCTIONS is not None
 
     def array(self, values: torch.Tensor) -> NDArray[np.float32]:
         return np.array(values.numpy(), np.float32, order="C")
@@ -80,18 +76,13 @@ class _Replay:
         self, model: Transformer, steps: NDArray[np.void], encoder_steps: int, workspace_bytes: int, slots: int
     ) -> None:
         self._model = model  # the steps hold the addresses of its weights
-        self._steps, self._encoder_steps = steps, encoder_steps
+        self._crew, self._encoder_steps = Crew(steps), encoder_steps
         self._layer_bytes = slots * 2 * model.width * 2
         self._memory = aligned(workspace_bytes), aligned(model.decoder_layers * self._layer_bytes)
         self._places = *(each.ctypes.data for each in self._memory), self._layer_bytes
-        self._frame, self._board = np.zeros(1, FRAME), np.zeros(crew.BOARD_SIZE, np.int64)
-        self._helpers: dict[int, Future[None]] = {}
 
     def use_helpers(self, count: int, pool: Executor) -> None:
-        self._board[crew.HELPERS] = count
-        for number in range(1, count + 1):
-            if number not in self._helpers or self._helpers[number].done():
-                self._helpers[number] = pool.submit(crew.work, self._steps, self._frame, self._board, 0, 0, number)
+        self._crew.use_helpers(count, pool)
 
     def encode(self, rows: Rows) -> None:
         if len(rows.tokens) > MOST_TOKENS_ENCODED:  # kernels check no bounds
@@ -101,7 +92,7 @@ class _Replay:
     def decode(self, rows: Rows, counts: Indices) -> Choices:
         shape = len(counts), int(counts.max()) + SPARE_CANDIDATES
         tokens, scores = np.empty(shape, np.int64), np.empty(shape, np.float32)
-        self._run(rows, self._encoder_steps, len(self._steps), (*_addresses(counts, tokens, scores), shape[1]))
+        self._run(rows, self._encoder_steps, len(self._crew.steps), (*_addresses(counts, tokens, scores), shape[1]))
         return tokens[:, :-SPARE_CANDIDATES].tolist(), scores[:, :-SPARE_CANDIDATES].tolist()
 
     def _run(self, rows: Rows, first: int, last: int, choices: tuple[int, ...]) -> None:
@@ -110,8 +101,8 @@ class _Replay:
         )
         spans = np.array([(span.first, span.last, span.changes.table.ctypes.data) for span in rows.spans], np.int64)
         arrays = _addresses(rows.tokens, rows.positions, rows.slots, views, spans)
-        self._frame[0] = *self._places, len(rows.tokens), *arrays, len(spans), *choices
-        crew.work(self._steps, self._frame, self._board, first, last, 0)
+        self._crew.frame[0] = *self._places, len(rows.tokens), *arrays, len(spans), *choices
+        self._crew.run(first, last)
 
 
 def _addresses(*arrays: NDArray[Any]) -> list[int]:

@@ -5,19 +5,22 @@ claimed, so a helper that is late or absent costs nothing.
 """
 
 import hashlib
+from concurrent.futures import Executor, Future
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
+from numpy.typing import NDArray
 
 from tunegate.engine.int8 import vectors as v
-from tunegate.engine.int8.steps import ADAPT, ATTEND, CHOOSE, MULTIPLY, perform
+from tunegate.engine.int8.steps import ADAPT, ATTEND, CHOOSE, FRAME, MULTIPLY, perform
 from tunegate.engine.int8.vectors import INT, LONG, Kernel, kernel
 
 # Places on the board. Those that different threads write lie on different cache lines.
-_UNCLAIMED, _STEP, _PARTS, _DONE, HELPERS, BOARD_SIZE = 0, 1, 2, 16, 32, 40
+_UNCLAIMED, _STEP, _PARTS, _DONE, _HELPERS, _BOARD_SIZE = 0, 1, 2, 16, 32, 40
 _SPINS_BEFORE_YIELDING = 64
 _SPINS_BEFORE_LEAVING = 2000
 _PARTS_EACH = 2
@@ -68,7 +71,7 @@ def _compiled() -> Kernel:
         """Helper 0 is the leader, and takes the steps from `first` up to `last`. Others leave once idle."""
         len(sources)  # Numba's cache notices a change to this closure, but none to another file
         frame, board, spins = frames[0], v.longs(notices.ctypes.data), 0
-        while not helper or (helper <= _read(board, HELPERS) and spins < _SPINS_BEFORE_LEAVING):
+        while not helper or (helper <= _read(board, _HELPERS) and spins < _SPINS_BEFORE_LEAVING):
             left = _read(board, _UNCLAIMED)
             if left > 0 and _replace(board, _UNCLAIMED, left, left - 1):
                 perform(steps[board[_STEP]], frame, board[_PARTS] - left, board[_PARTS])
@@ -80,7 +83,7 @@ def _compiled() -> Kernel:
             elif first == last:
                 return
             else:
-                parts = _parts(steps[first], frame, 1 + board[HELPERS])
+                parts = _parts(steps[first], frame, 1 + board[_HELPERS])
                 if parts == 1:
                     perform(steps[first], frame, 0, parts)
                 else:
@@ -92,4 +95,21 @@ def _compiled() -> Kernel:
     return compiled
 
 
-work = _compiled()
+_work = _compiled()
+
+
+class Crew:
+    """One thread leads it. It may change the frame and the steps between runs."""
+
+    def __init__(self, steps: NDArray[np.void]) -> None:
+        self.steps, self.frame, self._board = steps, np.zeros(1, FRAME), np.zeros(_BOARD_SIZE, np.int64)
+        self._helpers: dict[int, Future[None]] = {}
+
+    def use_helpers(self, count: int, pool: Executor) -> None:
+        self._board[_HELPERS] = count
+        for number in range(1, count + 1):
+            if number not in self._helpers or self._helpers[number].done():
+                self._helpers[number] = pool.submit(_work, self.steps, self.frame, self._board, 0, 0, number)
+
+    def run(self, first: int, last: int) -> None:
+        _work(self.steps, self.frame, self._board, first, last, 0)

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -10,16 +10,14 @@ from peft import LoraConfig, PeftModel, get_peft_model
 
 from tunegate.core import Example, Job, Recipe, TunegateError
 from tunegate.engine.checkpoints import fetch
-from tunegate.engine.codec import Codec, Tokens
-from tunegate.engine.network import batches, best_device, encoder_inputs, load_network, padded
+from tunegate.engine.codec import Codec
+from tunegate.engine.network import batches, best_device, load_network
+from tunegate.plugins.finetune.learner import Learner, Lesson
 from tunegate.plugins.finetune.options import FinetuneOptions
-
-Lesson = tuple[Tokens, Tokens]
 
 _PAIRS_SORTED_TOGETHER = 256
 _MOST_TOKENS_A_BATCH = 1536
 _WARM_UP_STEPS = 5
-_IGNORED_LABEL = -100
 
 
 def finetune(job: Job, options: FinetuneOptions) -> Recipe:
@@ -34,8 +32,7 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
     checkpoint = fetch(spec.options["model"], spec.base)
     network, codec = load_network(checkpoint), Codec(checkpoint, *spec.languages)
     model = _trainable(network.to(best_device()), job, options)
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, weight_decay=0.0, fused=True)
+    learner = Learner(model, job.threads)
 
     started, steps, sentences, done, finished = time.monotonic(), 0, 0, 0.0, True
     for batch, share_of_data in _lessons([*new, *replayed], codec, options, chance):
@@ -47,7 +44,7 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
         steps, sentences = steps + 1, sentences + len(batch)
         # Constant for the first half, then down to zero at the end of the data or of the time.
         rate = options.learning_rate * min(1, steps / _WARM_UP_STEPS, 2 * (1 - done))
-        _step(model, optimizer, weights, batch, rate)
+        learner.step(batch, rate)
         job.report(done)
     if not steps:
         raise TunegateError("no pair can be learned: each is too long or has letters that the model lacks")
@@ -89,22 +86,3 @@ def _lessons(
             for number, group in enumerate(groups):
                 passed = start + len(chunk) * number / len(groups)
                 yield [lessons[index] for index in group], (epoch + passed / len(pairs)) / options.epochs
-
-
-def _step(
-    model: Any,
-    optimizer: torch.optim.Optimizer,
-    weights: list[torch.Tensor],
-    batch: Sequence[Lesson],
-    rate: float,
-) -> None:
-    sources, targets = zip(*batch, strict=True)
-    labels = padded(model, targets, _IGNORED_LABEL)
-    loss = model(**encoder_inputs(model, sources), labels=labels, use_cache=False).loss
-    if not torch.isfinite(loss):
-        raise TunegateError("training diverged; lower plugins.finetune.learning_rate")
-    loss.backward()
-    torch.nn.utils.clip_grad_norm_(weights, 1.0)
-    optimizer.param_groups[0]["lr"] = rate
-    optimizer.step()
-    optimizer.zero_grad()

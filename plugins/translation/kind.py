@@ -45,8 +45,8 @@ class TranslationModel:
         return await self.translator.translate_async(inputs, beam_size=self.beam_size)
 
     @property
-    def memory_bytes(self) -> int:
-        return self.translator.memory_bytes
+    def memory(self) -> Mapping[int, int]:
+        return self.translator.memory
 
     def use_threads(self, count: int) -> None:
         self.translator.use_threads(count)

@@ -1,5 +1,7 @@
+import gc
 import random
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -19,7 +21,7 @@ from tunegate.engine.fast.devices import PlainBackEnd
 from tunegate.engine.fast.generator import FastGenerator
 from tunegate.engine.fast.search import Search
 from tunegate.engine.int8 import back_end
-from tunegate.engine.network import load_network
+from tunegate.engine.network import has_int8_products, load_network
 from tunegate.engine.reference import ReferenceGenerator
 
 ENGLISH = [
@@ -113,7 +115,7 @@ def test_the_default_back_end_mostly_agrees_with_full_precision(small, beam_size
     assert agreement(outputs(small, small.fast(), beam_size), exact) >= 0.85
 
 
-@pytest.mark.skipif(torch.cuda.is_available() or not back_end.INSTRUCTIONS, reason="needs AVX2 and no GPU")
+@pytest.mark.skipif(torch.cuda.is_available() or not has_int8_products(), reason="needs AVX2 and no GPU")
 class TestInt8:
     def test_it_is_the_default(self, subject):
         assert isinstance(subject.fast().model.back_end, back_end.Int8BackEnd)
@@ -129,13 +131,12 @@ class TestInt8:
 
 
 def test_padding_to_the_shapes_of_graphs_changes_nothing(small):
-    shapes = []
+    shapes = {}
 
-    def capture(run):
-        shapes.append(run)
-        return run
+    def replay_the_first(key, run, values):
+        return shapes.setdefault(key, run)(values)
 
-    padding = replace(PlainBackEnd.on_gpu(torch.float32), device="cpu", capture=lambda: capture)
+    padding = replace(PlainBackEnd.on_gpu(torch.float32), device="cpu", graphs=lambda: replay_the_first)
     fast = small.fast(threads=1, only=padding)
     together, alone = mixed_traffic(small, fast, seed=0)
     assert together == alone == mixed_traffic(small, small.fast(only=PlainBackEnd()), seed=0)[0]
@@ -190,7 +191,7 @@ def test_the_reference_stops_when_cancelled_and_reports_a_failure(small):
 def test_a_failed_step_reaches_its_caller_and_the_engine_goes_on(small):
     fast = small.fast(threads=1)
     expected = generate(fast, small.sources)
-    with pytest.raises(IndexError):
+    with pytest.raises(ValueError, match="words that the model lacks"):
         generate(fast, [[10**6]])
     with pytest.raises(AttributeError):
         generate(replace(fast, _adapter="broken"), small.sources)
@@ -206,6 +207,24 @@ def test_another_models_adapter_is_refused(small, t5, tmp_path):
     for folder in (t5.adapters[0], wider.parent):
         with pytest.raises(ValueError, match="not a plain LoRA adapter of this model"):
             small.fast().with_adapter(folder)
+
+
+def test_an_adapter_that_would_spoil_its_batch_is_refused(small, tmp_path):
+    weights = shutil.copytree(small.adapters[0], tmp_path / "broken") / "adapter_model.safetensors"
+    save_file({name: each / 0 for name, each in load_file(weights).items()}, weights)
+    with pytest.raises(ValueError, match="not numbers"):
+        small.fast().with_adapter(weights.parent)
+
+
+@pytest.mark.parametrize("only", [None, PlainBackEnd()])
+def test_a_model_is_freed_without_the_garbage_collector(small, only, request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    fast = small.fast(only=only)
+    generate(fast, small.sources)
+    model = weakref.ref(fast.model)
+    del fast
+    eventually(lambda: model() is None, 10)
 
 
 def test_gated_t5_is_left_to_the_reference():

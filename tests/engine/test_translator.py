@@ -35,6 +35,21 @@ def test_awaiting_gives_the_same_for_short_and_long_requests(marian):
         assert asyncio.run(translator.translate_async(texts, 2)) == translator.translate(texts, 2)
 
 
+@pytest.mark.parametrize("pause", [0, 2])
+def test_cancelling_a_long_request_stops_it_even_while_it_is_prepared(marian, pause, monkeypatch):
+    translator, jobs, start = Translator.load(marian, "en", "fr"), [], Translator._start
+    monkeypatch.setattr(Translator, "_start", lambda *arguments: jobs.append(start(*arguments)) or jobs[0])
+
+    async def give_up():
+        task = asyncio.create_task(translator.translate_async(toy.sentences(5000, seed=9), 16))
+        await asyncio.sleep(pause)
+        task.cancel()
+        await asyncio.to_thread(eventually, lambda: jobs and jobs[0].outputs.done())
+
+    asyncio.run(give_up())
+    assert jobs[0].outputs.cancelled()
+
+
 def test_pairs_of_one_model_share_its_weights_until_the_last_lets_go(marian):
     french, german = (Translator.load(marian, "en", target, threads=3) for target in ("fr", "de"))
     assert german.translate(["cat dog tree."]) == ["mauz wauz baumi."]

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from contextlib import ExitStack, closing, contextmanager
 
@@ -10,7 +11,7 @@ from tunegate.controller.registration import register_systems
 from tunegate.core import Settings
 from tunegate.core.home import Home
 from tunegate.core.records import Release
-from tunegate.core.snapshot import SNAPSHOT, say_adapting
+from tunegate.core.snapshot import SNAPSHOT, read_snapshot, say_adapting
 from tunegate.engine import Translator
 from tunegate.gateway import releases
 from tunegate.gateway.admission import MOST_CHARACTERS, MOST_REQUESTS
@@ -131,13 +132,38 @@ def test_a_missing_adapter_leaves_the_base_model_serving(tmp_path, marian):
 
 
 def test_models_load_on_demand_and_the_least_recently_used_is_evicted(tmp_path, marian):
-    size = Translator.load(marian, "en", "fr").memory_bytes
-    with gateway(tmp_path, marian, more=["en-fr-CA"], memory_budget_mb=int(2.5 * size / 2**20)) as client:
+    weights, tokenizer = Translator.load(marian, "en", "fr").memory.values()
+    room_for_two = (weights + 2 * tokenizer) // 2**20 + 1
+    with gateway(tmp_path, marian, more=["en-fr-CA"], memory_budget_mb=room_for_two) as client:
         loaded = [set(client.service.releases.loaded)]
         for target in ("de", "fr", "fr-CA", "de"):
             assert client.post("/translate", json=ASK | {"target": target}).status_code == 200
             loaded.append(set(client.service.releases.loaded))
     assert loaded == [{"en-fr"}, *[{"en-fr", "en-de"}] * 2, {"en-fr", "en-fr-CA"}, {"en-fr-CA", "en-de"}]
+
+
+def test_waiting_requests_share_a_load_and_get_the_release_that_is_current_at_its_end(
+    tmp_path, marian, monkeypatch
+):
+    load, loads = Translation.load, []
+
+    def slow_load(kind, spec, threads):
+        loads.append(spec.name)
+        eventually(lambda: client.service._admission._requests == 6 or len(loads) > 1)
+        snapshot = read_snapshot(client.service.store)
+        snapshot.systems[spec.name].release = Release(number=7)
+        client.service.store.write(SNAPSHOT, snapshot)
+        return load(kind, spec, threads)
+
+    async def ask():
+        answers = [client.service.predict(system, "general", ["cat."]) for system in ["en-de", "en-fr-CA"] * 3]
+        return await asyncio.gather(*answers)
+
+    with gateway(tmp_path, marian, more=["en-fr-CA"], memory_budget_mb=1) as client:
+        monkeypatch.setattr(Translation, "load", slow_load)
+        asyncio.run(ask())
+        assert loads == ["en-de", "en-fr-CA"]
+        assert [each.release.number for each in client.service.releases.loaded.values()] == [7]
 
 
 def test_a_model_that_fails_to_load_on_demand_is_tried_again_later(tmp_path, marian, monkeypatch):

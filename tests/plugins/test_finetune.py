@@ -1,9 +1,13 @@
 import pytest
 import torch
+from peft import LoraConfig, get_peft_model
 
 from tests.support import toy_language as toy
 from tunegate.core import Example, Job, Settings, Situation, TunegateError
-from tunegate.plugins.finetune import Finetune
+from tunegate.engine.checkpoints import fetch
+from tunegate.engine.codec import Codec
+from tunegate.engine.network import encoder_inputs, has_int8_products, load_network, padded
+from tunegate.plugins.finetune import Finetune, learner
 from tunegate.plugins.finetune.options import FinetuneOptions
 from tunegate.plugins.translation.kind import Translation
 
@@ -37,6 +41,32 @@ def test_a_fine_tune_continues_from_its_parent_and_leaves_the_base_alone(train, 
     outputs = base.with_version(second).predict(sources)
     assert sum(output == target for output, (_, target) in zip(outputs, JARGON[400:], strict=True)) > 35
     assert base.predict(sources) == before != outputs
+
+
+@pytest.mark.parametrize("int8", [True, False])
+def test_a_step_follows_the_gradient_of_the_usual_loss(marian, int8, monkeypatch):
+    monkeypatch.setattr(learner, "has_int8_products", lambda: int8 and has_int8_products())
+    codec, gradients = Codec(fetch(str(marian)), "en", "fr"), []
+    batch = [lesson for pair in JARGON[:16] for lesson in codec.lessons(*pair)]
+    torch.manual_seed(0)
+    model = get_peft_model(load_network(fetch(str(marian))), LoraConfig(target_modules="all-linear")).eval()
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    sources, targets = zip(*batch, strict=True)
+    loss = model(**encoder_inputs(model, sources), labels=padded(model, targets, -100)).loss
+    expected = torch.cat([each.flatten() for each in torch.autograd.grad(loss, weights)])
+
+    def keep(*_):
+        gradients.extend(weight.grad.flatten() for weight in weights)
+        return torch.tensor(1.0)
+
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", keep)
+    learner.Learner(model, 2).step(batch, 0)
+    assert (torch.cat(gradients) - expected).norm() < (0.15 if int8 else 1e-3) * expected.norm()
+
+
+def test_training_that_diverges_is_an_error(train):
+    with pytest.raises(TunegateError, match="diverged"):
+        train(JARGON, learning_rate=1e30)
 
 
 def test_a_huge_import_is_sampled_to_fit_the_cap(train):
