@@ -10,10 +10,17 @@ from pathlib import Path
 
 import torch
 from peft import LoraConfig, get_peft_model
+from sacrebleu import corpus_chrf
 
+from tunegate.core import Example, Job, Settings, Situation
+from tunegate.core.settings import usable_cores
+from tunegate.engine import Translator
 from tunegate.engine.checkpoints import fetch
 from tunegate.engine.network import load_network
 from tunegate.engine.segmentation import segment
+from tunegate.plugins.finetune.options import FinetuneOptions
+from tunegate.plugins.finetune.training import finetune
+from tunegate.plugins.translation.kind import Translation
 
 T5 = "google-t5/t5-small"
 
@@ -40,6 +47,19 @@ def alternate(sides: Sequence[Callable[[], object]], rounds: int) -> list[float]
     """Each side's median time."""
     times = [[seconds(side) for side in sides] for _ in range(rounds)]
     return [statistics.median(side) for side in zip(*times, strict=True)]
+
+
+def chrf(translator: Translator, pairs: Sequence[tuple[str, str]], beam_size: int = 1) -> float:
+    sources, references = zip(*pairs, strict=True)
+    return corpus_chrf(translator.translate(sources, beam_size), [references]).score
+
+
+def train(model: str, pairs: Sequence[tuple[str, str]], folder: Path, **options: int) -> Path:
+    """The product's fine-tune, as its task runs it."""
+    spec = Translation(Settings()).prepare("en-fr", {"model": model}, None)
+    situation = Situation(spec, "benchmark", [Example(0, "benchmark", *pair) for pair in pairs], [], 3600)
+    finetune(Job(situation, None, folder, usable_cores(), 0, lambda _: None), FinetuneOptions(**options))
+    return folder
 
 
 def random_adapter(model: str, folder: Path, seed: int) -> Path:
