@@ -45,7 +45,10 @@ def main() -> None:
         ) as server:
             server.serve().stop()
             add_two_releases(Home(Settings(home=server.home)), Path(folder, "adapter"))
-            print(f"warm start: {seconds(server.serve):.1f} s")
+            for _ in range(3):
+                print(f"warm start: {seconds(server.serve):.1f} s")
+                server.stop()
+            server.serve()
             eventually(lambda: server.request("GET", "/admin/status").is_success)
             [replica] = running(server.family(), "ServeReplica")
 

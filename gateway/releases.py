@@ -85,9 +85,7 @@ class Releases:
         self.snapshot = read_snapshot(self._store)
         for name, served in self.loaded.items():
             if name in self.snapshot.systems and served.release != self.snapshot.systems[name].release:
-                self._loader.submit(
-                    lambda name: name in self.loaded and self._switch(self.loaded[name]), name
-                ).result()
+                self._loader.submit(self._update, name).result()
 
     def close(self) -> None:
         self._loader.shutdown(cancel_futures=True)
@@ -129,7 +127,7 @@ class Releases:
                 logger.warning("Cannot use the artifact store: %s", describe(error))
 
     def _load(self, name: str) -> Served | None:
-        """Runs on the loader's thread, as `_switch` does."""
+        """Runs on the loader's thread, as `_update` does."""
         if name in self.loaded or time.monotonic() < self._retry_times.get(name, 0):
             return self.loaded.get(name)
         spec = self.snapshot.systems[name].spec
@@ -147,6 +145,10 @@ class Releases:
             self.snapshot = read_snapshot(self._store)
         # If an adapter turns out to be damaged, the base model still answers.
         return self._switch(Served(spec, _NO_RELEASE, {BASE: base}))
+
+    def _update(self, name: str) -> None:
+        if served := self.loaded.get(name):  # unless it was evicted meanwhile
+            self._switch(served)
 
     def _switch(self, served: Served) -> Served:
         name = served.spec.name

@@ -33,7 +33,7 @@ class Batch:
         self.runner, self._limits = runner, limits
         self._free: list[int] = []
         self.slots_used = self._reserved = 0
-        self.sentences: list[Sentence] = []
+        self._sentences: list[Sentence] = []
         """Those of one adapter lie together."""
         self.rows = 0
 
@@ -43,11 +43,11 @@ class Batch:
         if rows > self._limits.most_rows or reserved > self._limits.slots:
             return False
         self.rows, self._reserved = rows, reserved
-        bisect.insort(self.sentences, sentence, key=lambda each: id(each.adapter))
+        bisect.insort(self._sentences, sentence, key=lambda each: id(each.adapter))
         return True
 
     def remove(self, sentence: Sentence) -> None:
-        self.sentences.remove(sentence)
+        self._sentences.remove(sentence)
         self._free += sentence.output_slots + sentence.source_slots
         self.rows, self._reserved = self.rows - sentence.search.width, self._reserved - sentence.most_slots
         sentence.source_slots, sentence.output_slots, sentence.search.beams = [], [], []
@@ -56,7 +56,7 @@ class Batch:
         """Encodes those that have joined, and gives every sentence one more token. Returns those that end."""
         group: list[Sentence] = []
         tokens_in_group = 0
-        for sentence in (each for each in self.sentences if not each.source_slots):
+        for sentence in (each for each in self._sentences if not each.source_slots):
             if group and tokens_in_group + len(sentence.source) > self._limits.most_tokens_encoded:
                 self._encode(group)
                 group, tokens_in_group = [], 0
@@ -75,7 +75,7 @@ class Batch:
         self.runner.encode(Rows(tokens, positions, _joined(slots), [_view(slots, sizes)], _spans(group, sizes)))
 
     def _decode(self) -> list[Sentence]:
-        sentences = list(self.sentences)
+        sentences = list(self._sentences)
         sizes = [len(each.search.beams) for each in sentences]
         beams = [beam for sentence in sentences for beam in sentence.search.beams]
         slots = self._take_slots(len(beams))

@@ -12,7 +12,7 @@ from tunegate.engine.fast.operations import MOST_SLOTS_KEPT
 from tunegate.engine.fast.wiring import Transformer
 
 _ROWS_WORTH_ENCODING = 4
-_ROWS_WORTH_A_BATCH = 24  # with fewer, reading the weights takes longer than the arithmetic
+_ROWS_WORTH_A_BATCH = 12  # with fewer, reading the weights takes longer than the arithmetic
 _MOST_CORES_A_BATCH = 8
 
 

@@ -17,6 +17,7 @@ from tunegate.engine.int8.vectors import SPAN, kernel
 
 EMBED, NORM, ACTIVATE, QUANTISE, MULTIPLY, ADAPT, STORE, ATTEND, CHOOSE = range(9)
 _ROWS_ADAPTED = 24
+_VIEW_BYTES, _SPAN_BYTES, _CHANGE_BYTES = 32, 24, 32  # the rows of the tables that `back_end` builds
 
 
 def _record(whole_numbers: str, *others: tuple[str, type]) -> np.dtype[np.void]:
@@ -26,6 +27,7 @@ def _record(whole_numbers: str, *others: tuple[str, type]) -> np.dtype[np.void]:
 STEP = _record(
     "kind x x_stride y y_stride inputs outputs weights bias count limit flag layer", ("factor", np.float32)
 )
+"""What the fields from `weights` on mean for each kind is best read in `Recorder`, which fills them."""
 FRAME = _record(
     "workspace cache layer_bytes rows tokens positions slots views spans span_count"
     " counts chosen scores chosen_stride"
@@ -42,7 +44,7 @@ def perform(step: Any, frame: Any, part: int, parts: int) -> None:
         multiply(y, step.y_stride // 4, x, frame.rows, step.inputs, step.weights, first, last, step.flag != 0)
     elif step.kind == ADAPT:
         for span in range(part, frame.span_count, parts):
-            _adapt(y, x, step, v.longs(frame.spans + 24 * span))
+            _adapt(y, x, step, v.longs(frame.spans + _SPAN_BYTES * span))
     else:
         for row in range(frame.rows * part // parts, frame.rows * (part + 1) // parts):
             _transform(y + row * step.y_stride, x + row * step.x_stride, step, frame, row)
@@ -60,7 +62,7 @@ def _transform(y: int, x: int, step: Any, frame: Any, row: int) -> None:
     elif step.kind == STORE:
         rowwise.halve(cache + 2 * width * v.longs(frame.slots)[row], x, width)
     elif step.kind == ATTEND:
-        view = v.longs(frame.views + 32 * step.flag)
+        view = v.longs(frame.views + _VIEW_BYTES * step.flag)
         stride, table, owner = view[0], view[1], v.longs(view[2])[row]
         slots, length = v.longs(table + stride * owner), v.longs(view[3])[owner]
         attend(y, x, cache, slots, length, v.longs(frame.positions)[row], step)
@@ -75,7 +77,7 @@ def _transform(y: int, x: int, step: Any, frame: Any, row: int) -> None:
 @kernel
 def _adapt(y: int, x: int, step: Any, span: Any) -> None:
     """A span is its first row, the row after its last, and its adapter's table of low-rank changes."""
-    change = v.longs(span[2] + 32 * step.layer)
+    change = v.longs(span[2] + _CHANGE_BYTES * step.layer)
     down, up, rank, room = change[0], change[1], change[2], change[3]
     if not down:
         return
