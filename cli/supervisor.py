@@ -90,12 +90,11 @@ def _prepare(settings: Settings, home: Home) -> None:
 def _served_systems(home: Home) -> dict[str, str]:
     """Each with its model's name."""
     replicas = live_replicas(home.artifacts())
-    if not (loaded := {name for replica in replicas for name in replica.releases}):
+    if not (served := {name for replica in replicas for name in replica.releases}):
         errors = {f"{name}: {error}" for replica in replicas for name, error in replica.errors.items()}
         raise TunegateError(f"No model could be loaded. {' '.join(sorted(errors))}")
     offerings = read_snapshot(home.artifacts()).systems
-    broken = {name for replica in replicas for name in replica.errors} - loaded
-    specs = (offerings[name].spec for name in sorted(set(offerings) - broken))
+    specs = (offerings[name].spec for name in sorted(served))
     return {spec.name: spec.options.get("model", spec.kind) for spec in specs}
 
 

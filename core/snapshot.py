@@ -42,6 +42,7 @@ class Heartbeat(BaseModel):
     replica: str
     time: float = Field(default_factory=time.time)
     releases: dict[str, int]
+    """What a request would get. For a system that is not loaded, that is the latest that the replica knows."""
     errors: dict[str, str]
 
 

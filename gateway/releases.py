@@ -82,7 +82,9 @@ class Releases:
         raise TunegateError(f"{name} is not available. {self._failures.get(name, '')}", 503)
 
     def catch_up(self) -> None:
-        self.snapshot = read_snapshot(self._store)
+        before, self.snapshot = self.snapshot, read_snapshot(self._store)
+        if self.snapshot != before:
+            self._beat()
         for name, served in self.loaded.items():
             if name in self.snapshot.systems and served.release != self.snapshot.systems[name].release:
                 self._loader.submit(self._update, name).result()
@@ -107,7 +109,8 @@ class Releases:
                 use_threads(threads)
 
     def _beat(self) -> None:
-        releases = self._starting | {name: served.release.number for name, served in self.loaded.items()}
+        releases = {spec.name: self.snapshot.systems[spec.name].release.number for spec in self.offered()}
+        releases |= self._starting | {name: served.release.number for name, served in self.loaded.items()}
         heartbeat = Heartbeat(replica=self._replica, releases=releases, errors=self._failures)
         with suppress(OSError):
             self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat, durable=False)
