@@ -2,7 +2,7 @@
 
 from tunegate.core.errors import TunegateError
 from tunegate.core.hooks import hookimpl
-from tunegate.core.readers import Reader, Reading
+from tunegate.core.readers import Reader, Reading, Unit
 from tunegate.core.records import BASE, Example, Forecast, Spec
 from tunegate.core.settings import Section, Settings
 from tunegate.core.systems import Features, Metric, Model, Monitor, Split, SystemKind
@@ -30,6 +30,7 @@ __all__ = [
     "Tactic",
     "Terms",
     "TunegateError",
+    "Unit",
     "Utility",
     "hookimpl",
 ]

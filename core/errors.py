@@ -21,6 +21,10 @@ class Busy(TunegateError):
         self.seconds = seconds
 
 
+class OtherLanguages(TunegateError):
+    """A sound file that holds nothing for the system that it was read for."""
+
+
 def describe(error: BaseException, *, under: str = "") -> str:
     """One line that names the cause. Validation errors leave out the value, which may be a secret."""
     if isinstance(error, ValidationError):

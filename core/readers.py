@@ -1,20 +1,36 @@
 """What a plugin implements so that `tunegate import` takes another file format."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tunegate.core.records import Spec
 
 
+class Unit(NamedTuple):
+    """An example as a file gives it."""
+
+    input: Any
+    label: Any
+    domain: str | None = None
+    context: str = ""
+    """What tells apart equal inputs, such as a `msgctxt`."""
+    region: str = ""
+    """The label's, such as `CA` for `fr-CA`."""
+    dated: float | None = None
+    """When the label was last changed, in seconds since 1970."""
+    own_date: bool = True
+    """False if that is the date of the whole file, which moves when any unit changes."""
+
+
 @dataclass
 class Reading:
-    examples: list[tuple[Any, Any, str | None]] = field(default_factory=list)
-    """Input, label, and the domain if the file gives one."""
+    examples: Iterable[Unit] = field(default_factory=list)
+    """Read once. It may be a generator, which may raise `TunegateError` at any point: nothing is then imported."""
     skipped: Counter[str] = field(default_factory=Counter)
-    """How many units were left out, by reason."""
+    """How many units were left out, by reason. Complete once `examples` has been read."""
 
 
 class Reader(Protocol):
@@ -28,4 +44,5 @@ class Reader(Protocol):
     def suffixes(self) -> tuple[str, ...]:
         """Lower-case endings of the file names that it reads, such as `.tsv`."""
 
-    def read(self, path: Path, spec: Spec) -> Reading: ...
+    def read(self, path: Path, spec: Spec) -> Reading:
+        """Raises `OtherLanguages` for a sound file that is not meant for this system."""

@@ -1,0 +1,1 @@
+"""Files, taken apart for translation and put back together."""

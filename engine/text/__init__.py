@@ -1,0 +1,1 @@
+"""Real text around a model that knows only plain sentences."""

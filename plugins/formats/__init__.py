@@ -1,0 +1,1 @@
+"""Files of translations and terms, for `import`, `export` and `glossaries`."""
