@@ -18,6 +18,8 @@ PLURAL_CONTEXT = "\x04plural"
 """Added to the context of a `msgid_plural` that equals its `msgid`, to keep the two apart in the memory."""
 
 _MOST_FORMS = 10
+_CHARSET = re.compile(rb'("Content-Type:[^"\r\n]{0,40}charset= ?)([\w-]{1,40})', re.IGNORECASE)
+_MSGID = re.compile(rb'(?:\A|[\r\n])msgid[ \t]*"')
 _PLURAL_FORMS = re.compile(r"\s*nplurals\s*=\s*(\d{1,3})\s*;\s*plural\s*=([^;]+)")
 
 
@@ -32,17 +34,14 @@ class PluralRule:
 
 
 def read_po(content: bytes) -> Catalog:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise TunegateError("The PO file is in UTF-16, which gettext does not read. Save it as UTF-8.")
+    """The catalog, in UTF-8 whatever charset its header names."""
+    content = _as_utf8(content)
     catalog = pypo.pofile()
     try:
-        catalog.parse(content.removeprefix(codecs.BOM_UTF8))
-    except UnicodeError:
-        raise TunegateError(
-            "The PO file is not in the charset that its header names. Save it as UTF-8, with charset=UTF-8."
-        ) from None
+        catalog.parse(content)
     except (ValueError, LookupError) as error:
         raise TunegateError(f"The file is not a valid PO file: {str(error)[:200]}.") from None
+    _refuse_unfinished(catalog, content)
     return catalog
 
 
@@ -55,6 +54,29 @@ def plural_rule(catalog: Catalog) -> PluralRule | None:
     if not match or not 1 <= int(match[1]) <= _MOST_FORMS:
         raise TunegateError(f"The PO file's Plural-Forms is not like nplurals=2; plural=(n != 1): {header[:80]}")
     return PluralRule(int(match[1]), match[2].strip())
+
+
+def _as_utf8(content: bytes) -> bytes:
+    # The parser's own decoding fails on other charsets, and reads some bad UTF-8 as Latin-1.
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise TunegateError("The PO file is in UTF-16, which gettext does not read. Save it as UTF-8.")
+    declared = _CHARSET.search(content)
+    is_utf8 = not declared or declared[2] == b"CHARSET" or content.startswith(codecs.BOM_UTF8)
+    charset = declared[2].decode() if declared and not is_utf8 else "UTF-8"
+    try:
+        recoded = content.removeprefix(codecs.BOM_UTF8).decode(charset).encode()
+    except (UnicodeError, LookupError):
+        raise TunegateError(
+            f"The PO file cannot be read as {charset}. Save it as UTF-8, with charset=UTF-8."
+        ) from None
+    return _CHARSET.sub(rb"\1UTF-8", recoded, count=1)
+
+
+def _refuse_unfinished(catalog: Catalog, content: bytes) -> None:
+    # The parser drops a last msgid that has no msgstr, or keeps one elsewhere, without a word.
+    finished = sum(1 for unit in catalog.units if unit.msgstr and not unit.isobsolete())
+    if len(_MSGID.findall(content)) > finished:
+        raise TunegateError("The PO file is cut short or damaged: a msgid has no msgstr.")
 
 
 @lru_cache(maxsize=4096)

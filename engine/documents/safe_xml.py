@@ -27,8 +27,8 @@ def stream_xml(
     file: IO[bytes], events: Sequence[str] = ("end",), tag: str | Sequence[str] | None = None
 ) -> Iterator[tuple[str, Element]]:
     """`iterparse` with the checks of `parse_xml`. The caller clears the elements that it is done with."""
-    with xml_errors():
-        parser = etree.iterparse(file, events=events, tag=tag, **PARSER_OPTIONS)
+    parser = etree.iterparse(file, events=events, tag=tag, **PARSER_OPTIONS)
+    with xml_errors(parser):
         for count, (event, element) in enumerate(parser):
             if count == 0:
                 refuse_declared_entities(element)
@@ -39,14 +39,17 @@ def stream_xml(
 
 
 @contextmanager
-def xml_errors() -> Iterator[None]:
+def xml_errors(parser: Any = None) -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
-        if "amplification" in error.msg or error.code == etree.ErrorTypes.ERR_ENTITY_LOOP:
+        message, line = error.msg.partition(", line ")[0], error.lineno
+        if parser is not None and (logged := parser.error_log.filter_from_fatals()):
+            message, line = logged[0].message, logged[0].line  # `iterparse` may raise a later, vaguer error
+        if "amplification" in message or error.code == etree.ErrorTypes.ERR_ENTITY_LOOP:
             raise TunegateError(_NO_ENTITIES) from None
-        cause = " ".join(error.msg.partition(", line ")[0].split()).rstrip(".")
-        raise TunegateError(f"The file is not well-formed XML, at line {error.lineno or 1}: {cause}.") from None
+        cause = " ".join(message.split()).rstrip(".")
+        raise TunegateError(f"The file is not well-formed XML, at line {line or 1}: {cause}.") from None
 
 
 def refuse_declared_entities(element: Element) -> None:
