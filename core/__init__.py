@@ -1,15 +1,17 @@
 """What a plugin needs: the hook marker, the Protocols and the records that pass through them."""
 
-from tunegate.core.errors import TunegateError
+from tunegate.core.errors import OtherLanguages, TunegateError
 from tunegate.core.hooks import hookimpl
-from tunegate.core.readers import Reader, Reading, Unit
+from tunegate.core.readers import AlignedReader, Reader, Reading, Unit
 from tunegate.core.records import BASE, Example, Forecast, Spec
 from tunegate.core.settings import Section, Settings
 from tunegate.core.systems import Features, Metric, Model, Monitor, Split, SystemKind
 from tunegate.core.tactics import Gain, Job, Recipe, Situation, Tactic, Terms, Utility
+from tunegate.core.writers import Writer
 
 __all__ = [
     "BASE",
+    "AlignedReader",
     "Example",
     "Features",
     "Forecast",
@@ -18,6 +20,7 @@ __all__ = [
     "Metric",
     "Model",
     "Monitor",
+    "OtherLanguages",
     "Reader",
     "Reading",
     "Recipe",
@@ -32,5 +35,6 @@ __all__ = [
     "TunegateError",
     "Unit",
     "Utility",
+    "Writer",
     "hookimpl",
 ]

@@ -8,6 +8,7 @@ from tunegate.core.readers import Reader
 from tunegate.core.settings import Settings
 from tunegate.core.systems import Metric, SystemKind
 from tunegate.core.tactics import Tactic, Utility
+from tunegate.core.writers import Writer
 
 GROUP = "tunegate"
 
@@ -37,4 +38,9 @@ def utilities(settings: Settings) -> Sequence[Utility]:
 
 @hookspec
 def readers(settings: Settings) -> Sequence[Reader]:
+    raise NotImplementedError
+
+
+@hookspec
+def writers(settings: Settings) -> Sequence[Writer]:
     raise NotImplementedError

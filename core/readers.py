@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from tunegate.core.records import Spec
 
@@ -46,3 +46,10 @@ class Reader(Protocol):
 
     def read(self, path: Path, spec: Spec) -> Reading:
         """Raises `OtherLanguages` for a sound file that is not meant for this system."""
+
+
+@runtime_checkable
+class AlignedReader(Reader, Protocol):
+    """Takes inputs from one file and their labels from another. Its `suffixes` are empty."""
+
+    def read_aligned(self, source: Path, target: Path, spec: Spec) -> Reading: ...

@@ -10,6 +10,7 @@ from tunegate.core.readers import Reader
 from tunegate.core.settings import Settings
 from tunegate.core.systems import Metric, SystemKind
 from tunegate.core.tactics import Tactic, Utility
+from tunegate.core.writers import Writer
 
 PartT = TypeVar("PartT")
 
@@ -40,6 +41,7 @@ class Registry:
         self.metrics: Catalog[Metric] = self._collect("metrics", "metric")
         self.utilities: Catalog[Utility] = self._collect("utilities", "utility")
         self.readers: Catalog[Reader] = self._collect("readers", "reader")
+        self.writers: Catalog[Writer] = self._collect("writers", "writer")
         self.utility = self.utilities[settings.loop.utility]
         for table in settings.plugins.keys() - {part["name"] for part in self.listing}:
             raise TunegateError(f"Bad setting: plugins.{table}: no installed plugin provides {table!r}")
