@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tunegate.engine.documents.docx_pieces import Format, Kept, Piece, Span, Words
 from tunegate.engine.documents.docx_runs import write_pieces
@@ -29,6 +29,7 @@ class Paragraph:
     def __init__(self, element: Element, pieces: list[Piece], language: str) -> None:
         self._element, self._language = element, language
         self._tags: list[_Tag] = []
+        pieces = _with_caret_first(pieces)
         # What lies outside the words, such as a heading's bookmark, stays there and needs no tag.
         worded = [index for index, piece in enumerate(pieces) if _has_words(piece)]
         start, end = (worded[0], worded[-1] + 1) if worded else (0, 0)
@@ -73,6 +74,15 @@ class Paragraph:
 
     def _tag(self, element: Element) -> _Tag:
         return self._tags[int(element.get("id")) - 1]
+
+
+def _with_caret_first(pieces: list[Piece]) -> list[Piece]:
+    """Word bookmarks the place of the last edit, which is often inside a word."""
+    for index, (start, end) in enumerate(pairwise(pieces)):
+        if isinstance(start, Kept) and isinstance(end, Kept) and "_GoBack" in start.element.values():
+            is_empty = set(end.element.items()) < set(start.element.items())  # an end has only its start's id
+            return [start, end, *pieces[:index], *pieces[index + 2 :]] if is_empty else pieces
+    return pieces
 
 
 def _words(text: str | None, format: Format) -> list[Words]:

@@ -13,10 +13,13 @@ _AFTER_LANGUAGE = frozenset({"eastAsianLayout", "specVanish", "oMath", "rPrChang
 
 def write_pieces(parent: Element, pieces: list[Piece], language: str) -> None:
     """Replaces all that `parent` holds but its properties."""
-    for child in list(parent):
+    # What is kept moves before the rest goes: lxml takes quadratic time to take a large element out of its tree.
+    boundary = etree.Comment()
+    parent.append(boundary)
+    _append(parent, pieces, language)
+    for child in [*boundary.itersiblings(preceding=True), boundary]:
         if not is_property(child):
             parent.remove(child)
-    _append(parent, pieces, language)
 
 
 def _append(parent: Element, pieces: list[Piece], language: str) -> None:

@@ -12,7 +12,7 @@ from tunegate.engine.documents.document import Document
 from tunegate.engine.documents.inline_markup import parse_translation
 from tunegate.engine.documents.safe_xml import Element, local_name, parse_xml
 from tunegate.engine.documents.xliff_content import write_content
-from tunegate.engine.documents.xliff_inline import inline_text
+from tunegate.engine.documents.xliff_inline import inline_text, unit_context
 from tunegate.engine.text.options import TextOptions
 
 Gap = tuple[Element, Element]
@@ -29,15 +29,18 @@ def open_xliff(content: bytes, source: str | None, target: str) -> Document:
         raise TunegateError(f"The file is not XLIFF: its root element is <{local_name(root)}>.")
     namespace = root.tag.removesuffix("xliff")
     gaps: list[Gap] = []
+    contexts: list[str] | None = None
     if root.get("version", "").startswith("2") or ":2." in namespace:
         language = _label(root, "srcLang", source, "trgLang", target)
         for segment in filter(_is_translatable, list(root.iter(f"{namespace}segment"))):
             gaps += _segment_gaps(segment, namespace, language)
     else:
+        contexts = []
         for file in root.iterchildren(f"{namespace}file"):
             language = _label(file, "source-language", source, "target-language", target)
             for unit in filter(_is_translatable, list(file.iter(f"{namespace}trans-unit"))):
                 gaps += _unit_gaps(unit, namespace, language)
+                contexts += [unit_context(unit)] * (len(gaps) - len(contexts))
     texts = [inline_text(original, escape=True) for original, _ in gaps]
 
     def assemble(translations: Sequence[str]) -> bytes:
@@ -47,7 +50,7 @@ def open_xliff(content: bytes, source: str | None, target: str) -> Document:
         written: bytes = etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)
         return mark + written + b"\n"
 
-    return Document(texts, assemble, _OPTIONS)
+    return Document(texts, assemble, _OPTIONS, contexts)
 
 
 def _label(element: Element, source_name: str, source: str | None, target_name: str, target: str) -> str:
@@ -87,7 +90,7 @@ def _unit_gaps(unit: Element, namespace: str, language: str) -> list[Gap]:
         return []
     is_open = _is_empty(target) or target.get("state") in ("new", "needs-translation")
     segments, places = _segments(segmented), _segments(target)
-    trados = {entry.get("id"): entry for entry in unit.iter(_TRADOS_SEGMENTS)}
+    trados = {entry.get("id", "").replace(" ", "_x0020_"): entry for entry in unit.iter(_TRADOS_SEGMENTS)}
     locked = {mid for mid, entry in trados.items() if entry.get("locked") == "true"}
     missing = [mid for mid in segments if mid not in locked and (is_open or _is_empty(places.get(mid)))]
     if not (is_open or places) or not (missing if segments else is_open):

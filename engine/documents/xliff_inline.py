@@ -5,6 +5,7 @@ from html import escape as escape_markup
 from tunegate.engine.documents.safe_xml import Element, local_name
 
 _NATIVE_CODE = frozenset({"bpt", "ept", "ph", "it", "ut"})
+_CONTEXT_TYPES = frozenset({"x-context", "x-gettext-msgctxt", "x-po-msgctxt"})
 _IDENTIFIERS = ("id", "mid", "startRef", "hex")
 
 
@@ -17,6 +18,14 @@ def inline_text(element: Element, escape: bool) -> str:
             pieces.append(f"<{short_tag(child)}>{content}</{name}>" if content else f"<{short_tag(child)}/>")
         pieces.append(_text(child.tail, escape))
     return "".join(pieces)
+
+
+def unit_context(unit: Element) -> str:
+    """What a 1.2 unit has in place of a `msgctxt`."""
+    fields = unit.iterfind("{*}context-group/{*}context")
+    return next(
+        ("".join(each.itertext()).strip() for each in fields if each.get("context-type") in _CONTEXT_TYPES), ""
+    )
 
 
 def short_tag(element: Element) -> str:

@@ -80,6 +80,10 @@ def test_tabs_part_sentences_and_outer_marks_need_no_tag():
     assert texts(START + run("Name") + TAB + run("Age") + NOTE + END) == ['Name<x id="1"/>\nAge']
 
 
+def test_the_mark_of_the_last_edit_splits_no_word():
+    assert texts(run("fer") + START.replace('"a"', '"_GoBack"') + END + run("ry")) == ["ferry"]
+
+
 def test_fields_move_whole_and_only_their_prose_is_translated():
     page, site = code("PAGE") + run("iv") + FINISH, code("HYPERLINK x") + run("site") + FINISH
     result = translated("a.docx", word_file(run("a") + page + run("b") + site), lambda text: shout(swap(text)))

@@ -68,6 +68,12 @@ def test_translate_no_is_inherited_and_can_be_overridden():
     assert open_document("a.xlf", content, None, "fr").texts == ["yes"]
 
 
+def test_each_segment_has_its_units_context():
+    context = '<context-group><context context-type="x-gettext-msgctxt">menu</context></context-group>'
+    content = old(unit("<source>a</source>") + unit(SEGMENTED + context))
+    assert open_document("a.xlf", content, None, "fr").contexts == ["", "menu", "menu"]
+
+
 def test_trados_segments_become_drafts_unless_locked():
     states = '<sdl:seg-defs><sdl:seg id="1" locked="true"/><sdl:seg id="2"/></sdl:seg-defs>'
     result = translated("a.sdlxliff", old(unit(f"{SEGMENTED}<target>{segment(1)}{segment(2)}</target>{states}")))
