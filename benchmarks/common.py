@@ -17,7 +17,7 @@ from tunegate.core.settings import usable_cores
 from tunegate.engine import Translator
 from tunegate.engine.checkpoints import fetch
 from tunegate.engine.network import load_network
-from tunegate.engine.segmentation import segment
+from tunegate.engine.segmentation import split_sentences
 from tunegate.plugins.finetune.options import FinetuneOptions
 from tunegate.plugins.finetune.training import finetune
 from tunegate.plugins.translation.kind import Translation
@@ -33,7 +33,7 @@ def read(path: Path) -> list[tuple[str, str]]:
 def sentences(files: Sequence[Path], count: int) -> list[str]:
     """All different, so that no cache can help."""
     sources = (source for path in files for source, _ in read(path))
-    found = {each for source in sources for each in segment(source, "en", lambda text: len(text) < 400).sentences}
+    found = {each for source in sources for each in split_sentences(source, "en", lambda text: len(text) < 400)}
     return random.Random(0).sample(sorted(found), count)
 
 
@@ -47,6 +47,15 @@ def alternate(sides: Sequence[Callable[[], object]], rounds: int) -> list[float]
     """Each side's median time."""
     times = [[seconds(side) for side in sides] for _ in range(rounds)]
     return [statistics.median(side) for side in zip(*times, strict=True)]
+
+
+def bare(translator: Translator, texts: Sequence[str], beam_size: int = 1) -> list[str]:
+    """The model alone, on the texts' sentences."""
+    codec, split = translator._codec, [split_sentences(text, "en", translator._codec.fits) for text in texts]
+    distinct = list(dict.fromkeys(sentence for text in split for sentence in text))
+    rankings = translator._generator.submit([*map(codec.encode, distinct)], beam_size).result()
+    outputs = {sentence: codec.decode(best) for sentence, (best, *_) in zip(distinct, rankings, strict=True)}
+    return [" ".join(map(outputs.get, text)) for text in split]
 
 
 def chrf(translator: Translator, pairs: Sequence[tuple[str, str]], beam_size: int = 1) -> float:

@@ -2,10 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from tunegate.engine.text.glossary import Glossary
+from tunegate.engine.text.options import TextOptions
+
 if TYPE_CHECKING:
     from tunegate.engine.translator import Translator
 
-__all__ = ["Translator"]
+__all__ = ["Glossary", "TextOptions", "Translator"]
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 
 from tunegate.engine.checkpoints import loading
-from tunegate.engine.codec import Codec, Tokens
+from tunegate.engine.codec import Codec, Ranking, Tokens
 from tunegate.engine.network import batches, encoder_inputs
 
 _BATCH_ROWS = 32
@@ -43,9 +43,9 @@ class ReferenceGenerator:
     def use_threads(self, count: int) -> None:
         self._worker.submit(torch.set_num_threads, count)
 
-    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Tokens]]:
-        result: Future[list[Tokens]] = Future()
-        outputs: dict[int, Tokens] = {}
+    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Ranking]]:
+        result: Future[list[Ranking]] = Future()
+        outputs: dict[int, Ranking] = {}
         waiting = batches([len(source) for source in sources], _BATCH_ROWS, _BATCH_TOKENS // beam_size)
 
         def advance() -> None:
@@ -66,11 +66,12 @@ class ReferenceGenerator:
         return result
 
     @torch.inference_mode()
-    def _generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Tokens]:
-        limits = [self._codec.longest_output(source) for source in sources]
+    def _generate(self, sources: Sequence[Tokens], beam_size: int) -> list[Ranking]:
+        limits = [self._codec.longest_output(source) for source in sources for _ in range(beam_size)]
         outputs = self._network.generate(
             **encoder_inputs(self._network, sources),
             num_beams=beam_size,
+            num_return_sequences=beam_size,
             do_sample=False,
             renormalize_logits=True,  # Marian gives its suppressed pad token real probability
             max_new_tokens=max(limits),
@@ -78,4 +79,5 @@ class ReferenceGenerator:
         )
         end = self._network.config.eos_token_id
         rows = (output[1 : limit + 1] for output, limit in zip(outputs.tolist(), limits, strict=True))
-        return [row[: row.index(end) + 1] if end in row else row for row in rows]
+        ended = [row[: row.index(end) + 1] if end in row else row for row in rows]
+        return [ended[start : start + beam_size] for start in range(0, len(ended), beam_size)]

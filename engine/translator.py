@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 from tunegate.core.settings import MOST_BEAMS, usable_cores
 from tunegate.engine.checkpoints import Checkpoint, fetch, loading
-from tunegate.engine.codec import Codec, Tokens
+from tunegate.engine.codec import Codec, Ranking, Tokens
 from tunegate.engine.fast.generator import FastGenerator
+from tunegate.engine.job import Job
 from tunegate.engine.network import best_device, give_back_memory, load_network
 from tunegate.engine.reference import ReferenceGenerator
-from tunegate.engine.segmentation import Segmented
+from tunegate.engine.text.options import TextOptions
+from tunegate.engine.text.pipeline import Pipeline
+from tunegate.engine.text.steps import together
 
-_CHARACTERS_WORTH_A_THREAD = 1000
+_PLAIN = TextOptions()
 _TOKENIZER_BYTES = 40 * 2**20
 
 
@@ -30,12 +32,13 @@ class Generator(Protocol):
 
     def use_threads(self, count: int) -> None: ...
 
-    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Tokens]]:
+    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Ranking]]:
         """Cancelling the result stops the work."""
 
 
 _in_use: WeakValueDictionary[tuple[Checkpoint, int], Generator] = WeakValueDictionary()
 """Pairs of one multilingual model share its weights and its batches."""
+_codecs: WeakValueDictionary[tuple[Checkpoint, str, str], Codec] = WeakValueDictionary()
 
 
 def _build(checkpoint: Checkpoint, codec: Codec, threads: int) -> Generator:
@@ -45,12 +48,6 @@ def _build(checkpoint: Checkpoint, codec: Codec, threads: int) -> Generator:
     reference = ReferenceGenerator(network.to(best_device()), codec)
     reference.use_threads(threads)
     return reference
-
-
-class _Job(NamedTuple):
-    texts: list[Segmented]
-    sentences: list[str]
-    outputs: Future[list[Tokens]]
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,8 @@ class Translator:
         """`model` is a name on the Hugging Face hub or a folder. By default it uses every core."""
         checkpoint, threads = fetch(str(model), revision), threads or usable_cores()
         with loading:
-            codec = Codec(checkpoint, source, target)
+            if not (codec := _codecs.get((checkpoint, source, target))):
+                codec = _codecs[checkpoint, source, target] = Codec(checkpoint, source, target)
             if not (generator := _in_use.get((checkpoint, threads))):
                 generator = _in_use[checkpoint, threads] = _build(checkpoint, codec, threads)
                 give_back_memory()
@@ -85,37 +83,27 @@ class Translator:
         """From the next step on, for all that share these weights. No more than were asked for when loading."""
         self._generator.use_threads(count)
 
-    def translate(self, texts: Sequence[str], beam_size: int = 1) -> list[str]:
-        job = self._start(texts, beam_size)
-        try:
-            return self._finish(job)
-        finally:
-            job.outputs.cancel()  # after Ctrl-C, nobody wants the rest
+    def translate(self, texts: Sequence[str], beam_size: int = 1, options: TextOptions = _PLAIN) -> list[str]:
+        return self._job(texts, beam_size, options, 0).run()
 
-    async def translate_async(self, texts: Sequence[str], beam_size: int = 1) -> list[str]:
+    async def translate_async(
+        self, texts: Sequence[str], beam_size: int = 1, options: TextOptions = _PLAIN
+    ) -> list[str]:
         """Holds no thread while it waits. Cancelling it stops the work."""
-        if sum(map(len, texts)) <= _CHARACTERS_WORTH_A_THREAD:
-            job = self._start(texts, beam_size)
-            await asyncio.wrap_future(job.outputs)
-            return self._finish(job)
-        starting = asyncio.create_task(asyncio.to_thread(self._start, texts, beam_size))
-        try:
-            job = await asyncio.shield(starting)
-            await asyncio.wrap_future(job.outputs)
-        except asyncio.CancelledError:
-            starting.add_done_callback(lambda it: it.cancelled() or it.exception() or it.result().outputs.cancel())
-            raise
-        return await asyncio.to_thread(self._finish, job)
+        return await self._job(texts, beam_size, options, 0).run_async()
 
-    def _start(self, texts: Sequence[str], beam_size: int) -> _Job:
+    async def alternatives_async(
+        self, texts: Sequence[str], count: int, options: TextOptions = _PLAIN
+    ) -> list[list[str]]:
+        """For each text, the different results among a beam search's best `count + 1`, the best first."""
+        results = await self._job(texts, count + 1, replace(options, recall=None), count).run_async()
+        return [list(dict.fromkeys(results[number :: len(texts)])) for number in range(len(texts))]
+
+    def _job(self, texts: Sequence[str], beam_size: int, options: TextOptions, runners_up: int) -> Job:
         if isinstance(texts, str):
             raise TypeError("translate takes a list of texts, not one text")
         if not 1 <= beam_size <= MOST_BEAMS:
             raise ValueError(f"beam_size must be from 1 to {MOST_BEAMS}")
-        segmented = [self._codec.segment(text) for text in texts]
-        sentences = list(dict.fromkeys(sentence for text in segmented for sentence in text.sentences))
-        return _Job(segmented, sentences, self._generator.submit([*map(self._codec.encode, sentences)], beam_size))
-
-    def _finish(self, job: _Job) -> list[str]:
-        translations = dict(zip(job.sentences, map(self._codec.decode, job.outputs.result()), strict=True))
-        return [text.join(translations, self._codec.target) for text in job.texts]
+        pipelines = [Pipeline(self._codec, options, beam_size, rank) for rank in range(runners_up + 1)]
+        steps = together(pipeline.translate(text) for pipeline in pipelines for text in texts)
+        return Job(steps, self._codec, self._generator.submit, len(pipelines) * sum(map(len, texts)))

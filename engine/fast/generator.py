@@ -13,7 +13,7 @@ from typing import Any
 import torch
 
 from tunegate.core.errors import describe
-from tunegate.engine.codec import Codec, Tokens
+from tunegate.engine.codec import Codec, Ranking, Tokens
 from tunegate.engine.fast.adapters import read_adapter
 from tunegate.engine.fast.batch import Sentence
 from tunegate.engine.fast.blueprint import Blueprint, read_blueprint
@@ -79,7 +79,7 @@ class FastGenerator:
     def use_threads(self, count: int) -> None:
         self._scheduler.use_threads(count)
 
-    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Tokens]]:
+    def submit(self, sources: Sequence[Tokens], beam_size: int) -> Future[list[Ranking]]:
         if any(max(source) >= self.model.source_words for source in sources):  # kernels check no bounds
             raise ValueError(_MISMATCH)
         searches = (Search(self._vocabulary, beam_size, self._codec.longest_output(each)) for each in sources)

@@ -31,7 +31,7 @@ class _Witness(Search):
 def disagreement(scheduler: Scheduler, network: Any, source: Tokens, vocabulary: Vocabulary) -> float:
     """In nats: how far the choices' scores are on average from the reference's for them, or for its own."""
     witness = _Witness(vocabulary)
-    [output] = scheduler.submit([Sentence(source, None, witness)]).result()
+    [[output]] = scheduler.submit([Sentence(source, None, witness)]).result()
     fed = [vocabulary.start, *output[:-1]]
     logits = network(input_ids=torch.tensor([source]), decoder_input_ids=torch.tensor([fed])).logits[0]
     logits[:, vocabulary.banned] = -torch.inf

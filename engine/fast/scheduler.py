@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 
-from tunegate.engine.codec import Tokens
+from tunegate.engine.codec import Ranking
 from tunegate.engine.fast.batch import Batch, Sentence
 from tunegate.engine.fast.operations import MOST_SLOTS_KEPT
 from tunegate.engine.fast.wiring import Transformer
@@ -18,7 +18,7 @@ _MOST_CORES_A_BATCH = 8
 
 class _Request:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
-        self.result: Future[list[Tokens]] = Future()
+        self.result: Future[list[Ranking]] = Future()
         self.sentences, self.unfinished = sentences, len(sentences)
         # The longest start first, so that the batch is not left to finish them nearly empty.
         self.waiting = sorted(sentences, key=lambda sentence: len(sentence.source))
@@ -28,7 +28,7 @@ class _Request:
             if error:
                 self.result.set_exception(error)
             else:
-                self.result.set_result([sentence.output for sentence in self.sentences])
+                self.result.set_result([[each.output, *each.search.runners_up()] for each in self.sentences])
 
 
 class Scheduler:
@@ -48,7 +48,7 @@ class Scheduler:
     def use_threads(self, count: int) -> None:
         self._threads = max(1, min(count, self._most_threads))
 
-    def submit(self, sentences: Sequence[Sentence]) -> Future[list[Tokens]]:
+    def submit(self, sentences: Sequence[Sentence]) -> Future[list[Ranking]]:
         """Cancelling the result frees its sentences' places at the next step."""
         request = _Request(sentences)
         if not sentences:

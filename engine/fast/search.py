@@ -28,6 +28,9 @@ class Search:
         self.beams = [Beam(0.0, [vocabulary.start], [])]
         self._finished: list[tuple[float, Tokens]] = []
 
+    def runners_up(self) -> list[Tokens]:
+        return [tokens for _, tokens in self._finished[1:]]
+
     def advance(self, tokens: list[list[int]], scores: list[list[float]]) -> Tokens | None:
         """Takes each beam's best next tokens, in order. Returns the translation once it is known."""
         length = len(self.beams[0].tokens)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tunegate.core import Example, Split
 from tunegate.core.records import MIN_TEST_EXAMPLES
-from tunegate.engine.segmentation import segment
+from tunegate.engine.segmentation import split_sentences
 
 Marks = tuple[float, ...]
 
@@ -28,7 +28,7 @@ def family(text: str) -> float:
 
 def marks_of(text: str, language: str) -> Marks:
     """The text's family, then those of its sentences: a model learns and is scored a sentence at a time."""
-    sentences = segment(text, language, lambda _: True).sentences
+    sentences = split_sentences(text, language)
     telling = [each for each in sentences if len(each) >= _SHORTEST_TELLING_SENTENCE] if len(sentences) > 1 else []
     return family(text), *map(family, telling)
 

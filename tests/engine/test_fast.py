@@ -70,7 +70,7 @@ def subject(request):
 
 
 def generate(generator, sources, beam_size=1):
-    return generator.submit(sources, beam_size).result()
+    return [best for best, *_ in generator.submit(sources, beam_size).result()]
 
 
 def outputs(subject, generator, beam_size=1):
@@ -172,7 +172,7 @@ def test_a_cancelled_request_frees_its_places_and_harms_no_other(small):
     bulk, job = bulk_job(small, fast)
     other = fast.submit(small.sources, 1)
     job.cancel()
-    assert other.result() == expected
+    assert [best for [best] in other.result()] == expected
     eventually(lambda: not fast._scheduler._running_rows)
     assert fast._scheduler._waiting_rows == 0
     assert not any(sentence.source_slots for sentence in bulk)

@@ -1,0 +1,63 @@
+"""Terms whose translation is fixed."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+
+from tunegate.engine.text.passage import WIDE, WORD, Escape, Mark, Piece
+
+_TOKEN = re.compile(rf"[{WIDE}]|(?:[^\W{WIDE}]|[\u0300-\u036f])++|\S")
+
+
+def _folded(token: str) -> str:
+    return unicodedata.normalize("NFC", token).casefold().replace("’", "'")
+
+
+class Glossary:
+    """The longest term wins. Letter case is ignored, but a term in capitals, such as IT, matches only so."""
+
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._spellings: dict[tuple[str, ...], dict[str, str]] = {}
+        self._lengths: dict[str, set[int]] = {}
+        for term, translation in terms.items():
+            if key := tuple(map(_folded, _TOKEN.findall(term))):
+                self._spellings.setdefault(key, {})[term] = translation
+                self._lengths.setdefault(key[0], set()).add(len(key))
+
+    def find(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Each term's span and translation."""
+        tokens = list(_TOKEN.finditer(text))
+        folded, place = [_folded(token[0]) for token in tokens], 0
+        while place < len(tokens):
+            step = 1
+            for length in sorted(self._lengths.get(folded[place], ()), reverse=True):
+                key = tuple(folded[place : place + length])
+                start, end = tokens[place].start(), tokens[place + len(key) - 1].end()
+                if translation := _translation(text[start:end], self._spellings.get(key, {}), opens=not place):
+                    yield start, end, translation
+                    step = len(key)
+                    break
+            place += step
+
+    def marked(self, text: str, escape: Escape) -> Iterator[Piece]:
+        done = 0
+        for start, end, translation in self.find(text):
+            yield from (text[done:start], Mark(WORD, escape(translation), translation, translation))
+            done = end
+        yield text[done:]
+
+    def allows(self, text: str, translation: str) -> bool:
+        return all(_folded(wanted) in _folded(translation) for _, _, wanted in self.find(text))
+
+
+def _translation(written: str, spellings: Mapping[str, str], opens: bool) -> str | None:
+    if written in spellings:
+        return spellings[written]
+    for term, translation in spellings.items():
+        if term.isupper():
+            continue
+        if written.isupper() and len(written) > 1:
+            return translation.upper()
+        capitalise = opens and written[0].isupper() and term[0].islower()
+        return translation[0].upper() + translation[1:] if capitalise else translation
+    return None

@@ -1,0 +1,140 @@
+"""From a text to its translation, by way of questions to a model."""
+
+from dataclasses import dataclass
+
+from tunegate.engine.languages import primary_language
+from tunegate.engine.segmentation import clause_break
+from tunegate.engine.text.faults import is_broken, is_cut_short, lost_numbers
+from tunegate.engine.text.options import TextOptions
+from tunegate.engine.text.passage import ANY_MARK, CLOSE, KEY, OPEN, WRAP, Passage
+from tunegate.engine.text.preparation import collapsed, escaper, read, spellable
+from tunegate.engine.text.projection import Span, outline, project, with_layout
+from tunegate.engine.text.recalling import recalled, stored_translation
+from tunegate.engine.text.sentences import blocks, peeled, sentences
+from tunegate.engine.text.speller import Speller
+from tunegate.engine.text.standins import mask
+from tunegate.engine.text.steps import Question, Steps, together
+
+_WRITTEN_WITHOUT_SPACES = ("ja", "zh")
+_BEAMS_FOR_A_RETRY = 2
+_MOST_MARKS_A_SENTENCE = 64
+_SHORTEST_TO_HALVE, _LONGEST_TO_RETRY_WHOLE = 40, 200
+_QUOTES = ' "«»„“”'
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    speller: Speller
+    options: TextOptions
+    beams: int
+    rank: int = 0
+
+    def translate(self, text: str) -> Steps[str]:
+        core = text.strip()
+        # Where the request is markup and so is the stored source, the stored translation is markup too.
+        as_written = self.options.format in ("text", "markdown") or "<" in core or "&" in core
+        if core and as_written and (found := stored_translation(core, self.options)):
+            return text.replace(core, found, 1)
+        passage = read(text, self.options, self.speller)
+        if not passage.has_words:
+            return text
+        parts = yield from together(map(self._block, blocks(passage)))
+        return Passage.join(parts).written(escaper(self.options))
+
+    def _block(self, block: Passage) -> Steps[Passage]:
+        if not block.has_words:
+            return block
+        parts = sentences(block, self.speller.source, self.speller.fits, self.options.split_sentences)
+        if len(parts) > 1 and (found := self._recalled(block)):
+            return found
+        done = yield from together(map(self._sentence, parts))
+        spaced = [primary_language(side) not in _WRITTEN_WITHOUT_SPACES for side in self._languages]
+        if spaced == [False, True]:
+            done[:-1] = [it if it.text[-1:].isspace() else Passage(f"{it.text} ", it.marks) for it in done[:-1]]
+        return Passage.join(done)
+
+    @property
+    def _languages(self) -> tuple[str, str]:
+        return self.speller.source, self.speller.target
+
+    def _recalled(self, passage: Passage) -> Passage | None:
+        for signs in ((False, True) if passage.marks else (False,)) if self.options.recall else ():
+            before, core, after = peeled(passage, signs)
+            if found := recalled(core, self.options):
+                return Passage.join([before, found, after])
+        return None
+
+    def _sentence(self, sentence: Passage) -> Steps[Passage]:
+        if found := self._recalled(sentence):
+            return found
+        escape, glossary = escaper(self.options), self.options.glossary
+        lead, source, trail = peeled(sentence)
+        words = source.without(WRAP + KEY)
+        if glossary:
+            words = words.rewritten(lambda text: glossary.marked(text, escape))
+        before, core, after = peeled(spellable(words, self.speller, escape))
+        if core.has_words:
+            core = yield from self._tagged(collapsed(core, escape))
+        return Passage.join([lead, with_layout(source, Passage.join([before, core, after])), trail])
+
+    def _tagged(self, sentence: Passage) -> Steps[Passage]:
+        if len(sentence.marks) <= _MOST_MARKS_A_SENTENCE:
+            words = sentence.without(OPEN + CLOSE)
+            if words is sentence:
+                return (yield from self._words(words))
+            root = outline(sentence)
+            spans = list(root.all())
+            output, *guesses = yield from together([self._words(words), *map(self._guess, spans)])
+            if placed := project(root, output, dict(zip(spans, guesses, strict=True))):
+                return placed
+        return (yield from self._between_marks(sentence))
+
+    def _guess(self, span: Span) -> Steps[list[str]]:
+        """Out of its sentence a word or two is often misread, and otherwise so between quotation marks."""
+        _, words, _ = peeled(span.words, signs=False)
+        if not words.has_words or not self.speller.fits((masked := mask(words, 0, self.speller)).text):
+            return []
+        forms = [masked.text, f'"{masked.text}"'] if words.text.count(" ") < 2 else [masked.text]
+        outputs = yield [Question(form, self.beams) for form in forms]
+        return [(masked.unmask(output) or Passage(output)).text.strip(_QUOTES) for output in outputs]
+
+    def _words(self, words: Passage) -> Steps[Passage]:
+        """Tries again with other stand-ins and more beams, then in parts. At worst the source stays as it is."""
+        attempts = [self.beams, max(self.beams, _BEAMS_FOR_A_RETRY)]
+        doubtful, cut_short = None, False
+        for style, beams in enumerate(attempts[: 2 if len(words.text) <= _LONGEST_TO_RETRY_WHOLE else 1]):
+            masked = mask(words, style, self.speller)
+            if cut_short or not (self.speller.can_spell(masked.text) and self.speller.fits(masked.text)):
+                continue
+            [output] = yield [Question(masked.text, beams, self.rank)]
+            if not is_broken(masked.text, output) and (translation := masked.unmask(output)):
+                cut_short = is_cut_short(masked.text, output)
+                if not cut_short and not lost_numbers(masked.text, output):
+                    return translation
+                doubtful = doubtful or translation
+        if (
+            (cut_short or not doubtful)
+            and len(words.text) >= _SHORTEST_TO_HALVE
+            and (at := clause_break(words.text))
+        ):
+            return Passage.join((yield from together(map(self._part, words.cut([at])))))
+        return doubtful or ((yield from self._between_marks(words)) if words.marks else words)
+
+    def _between_marks(self, sentence: Passage) -> Steps[Passage]:
+        """Clumsy, but every mark stays where it is."""
+        parts = sentence.cut(edge for match in ANY_MARK.finditer(sentence.text) for edge in match.span())
+        return Passage.join((yield from together(map(self._part, parts))))
+
+    def _part(self, part: Passage) -> Steps[Passage]:
+        if not part.has_words:
+            return part
+        before, core, after = peeled(part)
+        return Passage.join([before, _continuing(core, (yield from self._words(core))), after])
+
+
+def _continuing(source: Passage, output: Passage) -> Passage:
+    """A model makes a sentence of any part that it is given."""
+    text = output.text
+    if source.text[-1] != "." and text.endswith("."):
+        text = text[:-1] + (source.text[-1] if source.text[-1] in ",;:" else "")
+    return Passage(text, output.marks)

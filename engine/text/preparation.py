@@ -1,0 +1,115 @@
+"""How text is made fit for a model, the same way for requests and for training."""
+
+import re
+from collections.abc import Iterator
+
+from tunegate.engine.text import markup
+from tunegate.engine.text.options import TextOptions
+from tunegate.engine.text.passage import (
+    CLOSE,
+    KEY,
+    OPEN,
+    SIGN,
+    WIDE,
+    WORD,
+    WRAP,
+    Escape,
+    Mark,
+    Passage,
+    Piece,
+    marking,
+    verbatim,
+)
+from tunegate.engine.text.plain import read_plain
+from tunegate.engine.text.sentences import blocks, partners, peeled, sentences
+from tunegate.engine.text.speller import Speller
+from tunegate.engine.text.standins import as_a_sentence, mask
+
+_WORD_OR_SIGN = re.compile(rf"(?P<word>[{WIDE}]|(?:[^\W{WIDE}]|[\u0300-\u036f\u0900-\u0dff])++)|\S")
+_ACCESS_KEY = re.compile(r"[_&](?=\w)")
+
+
+def escaper(options: TextOptions) -> Escape:
+    return markup.escape if options.format in ("html", "xml") else str
+
+
+def read(text: str, options: TextOptions, speller: Speller) -> Passage:
+    if options.format == "text":
+        return Passage.of(read_plain(text, options.lines_end_sentences, speller.is_word))
+    if options.format == "markdown":
+        from tunegate.engine.text.markdown import read_markdown
+
+        return Passage.of(read_markdown(text))
+    return Passage.of(markup.read_markup(text, options))
+
+
+def spellable(sentence: Passage, speller: Speller, escape: Escape) -> Passage:
+    """With a mark for each run of what the vocabulary lacks."""
+
+    def mark(match: re.Match[str]) -> Piece:
+        return match[0] if speller.can_spell(match[0]) else Mark(WORD if match["word"] else SIGN, "", match[0])
+
+    def rewrite(text: str) -> Iterator[Piece]:
+        run: list[Mark] = []
+        for piece in [*filter(None, marking(_WORD_OR_SIGN, text, mark)), ""]:
+            if isinstance(piece, Mark):
+                run.append(piece)
+                continue
+            if lacking := "".join(each.reads for each in run):
+                yield Mark(min(each.kind for each in run), escape(lacking), lacking)
+            run = []
+            yield piece
+
+    return sentence.rewritten(lambda text: [text] if speller.can_spell(text) else rewrite(text))
+
+
+def collapsed(sentence: Passage, escape: Escape) -> Passage:
+    """An element with no words in it, such as `<b>10</b>`, moves as one word."""
+    edges: list[int] = []
+    for start, end in sorted(partners(sentence.text).items()):
+        if start < end and start >= max(edges, default=0) and not Passage(sentence.text[start:end]).has_words:
+            edges += [start, end + 1]
+    parts = sentence.cut(edges)
+    for number in range(1, len(parts), 2):
+        part = parts[number]
+        inside = part.without(OPEN + CLOSE + WRAP)
+        hint = "".join(each.hint if isinstance(each, Mark) else each for each in inside.pieces()).strip()
+        ordered = any(mark.ordered for mark in part.marks)
+        parts[number] = Passage(WORD, (Mark(WORD, part.written(escape), part.reading(), hint, ordered),))
+    return Passage.join(parts)
+
+
+def prepared_pairs(source: str, target: str, speller: Speller) -> Iterator[tuple[str, str]]:
+    """A sentence at a time where both sides agree on their number, and as the model will be shown it."""
+    sides = [read(source, TextOptions(), speller)]
+    if KEY in sides[0].text:
+        target = _ACCESS_KEY.sub("", target, count=1)
+    sides.append(read(target, TextOptions(), speller))
+    split = [
+        [each for block in blocks(side) for each in sentences(block, language, lambda _: True) if each.has_words]
+        for side, language in zip(sides, (speller.source, speller.target), strict=True)
+    ]
+    if len(split[0]) != len(split[1]):
+        split = [[block for block in blocks(side) if block.has_words] for side in sides]
+    for pair in zip(*split, strict=True) if len(split[0]) == len(split[1]) else ():
+        if lesson := _masked_alike(*(side.without(OPEN + CLOSE + WRAP + KEY) for side in pair), speller):
+            yield lesson
+
+
+def _masked_alike(source: Passage, target: Passage, speller: Speller) -> tuple[str, str] | None:
+    """None if the target lacks one of the source's marks: it would teach the model to drop them."""
+    before, core, after = peeled(spellable(source, speller, str))
+    if not core.has_words:
+        return None
+    masked = mask(core, 0, speller)
+    wanted = target.reading().strip().removeprefix(before.reading().strip()).removesuffix(after.reading().strip())
+    rest = Passage.of([wanted.strip()])
+    for standin, mark in sorted(masked.standins.items(), key=lambda item: -len(item[1].reads)):
+        if (place := rest.text.find(mark.reads)) < 0:
+            return None
+        head, _, tail = rest.cut([place, place + len(mark.reads)])
+        before_it, after_it = masked.glued[standin]
+        rest = Passage.join([head, Passage.of([verbatim(WORD, " " * before_it + standin + " " * after_it)]), tail])
+    if masked.case is not str and rest.text:
+        rest = Passage(as_a_sentence(rest.text)[0], rest.marks)
+    return masked.text, rest.reading()
