@@ -1,18 +1,18 @@
 """Finds the server and talks to it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import httpx2
 
-from tunegate.core import Settings, TunegateError
+from tunegate.core import Settings, Spec, TunegateError
 from tunegate.core.access import is_loopback
 from tunegate.core.home import Home
 from tunegate.core.settings import load_settings
 
 _POLL_SECONDS = 0.3
-_TEXTS_A_REQUEST = 64
+_TEXTS_A_REQUEST = 256
 
 
 class Client:
@@ -30,7 +30,9 @@ class Client:
             raise TunegateError(f"Bad setting: url: {error}") from None
         # This home's key is not for other machines.
         key = settings.api_key or (home.key_file.read_text().strip() if nearby and home.key_file.exists() else None)
-        self._url = url
+        self.url = url
+        self.remote = None if url == own_url else url
+        """The address, unless it is this home's own server, whose port may change."""
         self._http = httpx2.Client(
             base_url=url,
             headers={"authorization": f"Bearer {key}"} if key else {},
@@ -40,37 +42,46 @@ class Client:
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         given = {name: value for name, value in query.items() if value is not None}
+        return self._json(self._send(method, path, json=body, params=given))
+
+    def translate_file(self, name: str, content: bytes, fields: Mapping[str, str | None]) -> tuple[bytes, str]:
+        """The translated file, and the version that made it."""
+        given = {name: value for name, value in fields.items() if value is not None}
+        answer = self._json(self._send("POST", "/translate_file", data=given, files={"file": (name, content)}))
+        return self._send("GET", httpx2.URL(answer["translatedFileUrl"]).path).content, answer["version"]
+
+    def _send(self, method: str, path: str, **parts: Any) -> httpx2.Response:
         try:
-            answer = self._http.request(method, path, json=body, params=given)
-            content = answer.json()
+            while (answer := self._http.request(method, path, **parts)).status_code == 429:
+                time.sleep(int(answer.headers.get("retry-after", 1)))
         except httpx2.TransportError as error:
-            raise TunegateError(f"Cannot reach the server at {self._url} ({error}). Is it running?", 503) from None
+            raise TunegateError(f"Cannot reach the server at {self.url} ({error}). Is it running?", 503) from None
         except UnicodeEncodeError:
             raise TunegateError("The text is not UTF-8.") from None
-        except ValueError:
-            raise TunegateError(f"{self._url} answered {answer.status_code}: {answer.text[:200]}", 503) from None
         if answer.is_error:
+            content = self._json(answer)
             raise TunegateError(
                 str(content.get("error", content) if isinstance(content, dict) else content), answer.status_code
             )
-        return content
+        return answer
+
+    def _json(self, answer: httpx2.Response) -> Any:
+        try:
+            return answer.json()
+        except ValueError:
+            raise TunegateError(f"{self.url} answered {answer.status_code}: {answer.text[:200]}", 503) from None
 
     def admin(self, method: str, route: str, body: Any = None, **query: Any) -> Any:
         return self.call(method, f"/admin/{route}", body, **query)
 
-    def translate(
-        self, texts: Sequence[str], source: str, target: str, domain: str | None
-    ) -> tuple[list[str], str]:
+    def spec(self, system: str | None) -> Spec:
+        return Spec.model_validate(self.admin("GET", "spec", system=system))
+
+    def translate(self, texts: Sequence[str], fields: Mapping[str, str | None]) -> tuple[list[str], str]:
         """The translations, and the version that made the last of them."""
         translations, version = [], ""
         for start in range(0, len(texts), _TEXTS_A_REQUEST):
-            body = {
-                "q": texts[start : start + _TEXTS_A_REQUEST],
-                "source": source,
-                "target": target,
-                "domain": domain,
-            }
-            answer = self.call("POST", "/translate", body)
+            answer = self.call("POST", "/translate", {"q": texts[start : start + _TEXTS_A_REQUEST], **fields})
             translations += answer["translatedText"]
             version = answer["version"]
         return translations, version

@@ -44,7 +44,9 @@ def run_demo(model: str | None, narrate: bool) -> dict[str, Any]:
                 explain_decision(decisions[-1])
 
         def translate() -> tuple[list[str], str]:
-            return client.translate([source for source, _ in shown], "en", "fr", _DOMAIN)
+            return client.translate(
+                [source for source, _ in shown], {"source": "en", "target": "fr", "domain": _DOMAIN}
+            )
 
         client.admin("POST", "pause")  # each pass is asked for, to keep in step with the story
         model = client.admin("GET", "spec")["options"]["model"]

@@ -1,8 +1,9 @@
-"""Shows what the controller is doing while a command waits for it."""
+"""Shows what a command, or the controller that it waits for, is doing."""
 
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from rich.console import Console
@@ -19,6 +20,26 @@ from tunegate.cli.client import Client
 from tunegate.core import TunegateError
 
 _POLL_SECONDS = 0.5
+_SECONDS_BETWEEN_LINES = 5
+
+
+@contextmanager
+def counter(title: str) -> Iterator[Callable[[str], None]]:
+    """Takes a short word on how far the work is. Off a terminal, one is printed now and then."""
+    console, printed = Console(stderr=True), time.monotonic()
+    text = TextColumn("{task.description}", markup=False)
+
+    def report(state: str) -> None:
+        nonlocal printed
+        bar.update(task, description=f"{title}: {state}")
+        if bar.disable and time.monotonic() - printed > _SECONDS_BETWEEN_LINES:
+            printed = time.monotonic()
+            print(f"  ... {title}: {state}", file=sys.stderr, flush=True)
+
+    columns = SpinnerColumn(), text, TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield report
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from tunegate.controller.knowledge import Knowledge
 from tunegate.core import Settings, Spec
+from tunegate.core.access import tenant_of
 from tunegate.core.home import Home
 from tunegate.core.settings import SystemSettings
 from tunegate.core.snapshot import SNAPSHOT, Snapshot
@@ -19,6 +20,12 @@ def recorded_systems(settings: Settings) -> dict[str, Spec]:
         return knowledge.inventory.specs()
 
 
+def _follows_its_pair(name: str, recorded: Mapping[str, Spec]) -> bool:
+    """A tenant's system does, unless it was given options of its own."""
+    shared = recorded.get(name.rpartition("/")[2])
+    return bool(tenant_of(name) and shared and shared.options == recorded[name].options)
+
+
 def wanted_systems(settings: Settings, recorded: Mapping[str, Spec]) -> dict[str, SystemSettings]:
     """Those that the settings name; with none, those of the last start; in a new home, English to French."""
     pairs = (pair.lower() if pair.count("-") == 1 else pair for pair in settings.pairs)
@@ -26,6 +33,7 @@ def wanted_systems(settings: Settings, recorded: Mapping[str, Spec]) -> dict[str
         return named
     if last := Home(settings).artifacts().read(SNAPSHOT, Snapshot):
         names = [name for name in (*last.systems, *last.unavailable) if name in recorded]
+        names = [name for name in names if not _follows_its_pair(name, recorded)]
         return {
             name: _WITH_FALLBACK
             if recorded[name].options.get("model_is_fallback")

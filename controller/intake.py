@@ -2,14 +2,15 @@
 
 import logging
 import threading
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
 
 from pydantic import ValidationError
 
+from tunegate.controller.memories import current_memories
+from tunegate.controller.releasing import announce, await_replicas
 from tunegate.controller.workspace import System, Workspace
+from tunegate.core import Unit
 from tunegate.core.errors import describe
 from tunegate.core.records import Feedback, Traffic
 
@@ -22,7 +23,7 @@ class Intake:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._log, self._knowledge = workspace.log, workspace.knowledge
-        self._draining = threading.Lock()
+        self._draining, self._publishing = threading.Lock(), threading.Lock()
 
     def drain(self) -> None:
         with self._draining:
@@ -30,15 +31,32 @@ class Intake:
                 pass
 
     def store_import(
-        self, system: System, examples: Sequence[tuple[Any, Any, str]], test: bool
-    ) -> tuple[int, Counter[str]]:
-        """All or nothing. Returns how many were stored, and how many were skipped for which reason."""
-        faults = [system.kind.fault(input, label) for input, label, _ in examples]
-        sound = [example for example, fault in zip(examples, faults, strict=True) if not fault]
-        added = self._knowledge.examples.add_imported(system.spec.name, sound, test)
-        if added:
+        self, system: System, units: Iterable[Unit], name: str = "", test: bool = False, preview: bool = False
+    ) -> tuple[int | None, int]:
+        """All or nothing. Returns the import's id and how many examples were new, once the replicas have them."""
+        id, added = self._knowledge.ledger.add_import(system.spec.name, units, name, test=test, preview=preview)
+        if not preview:
+            self._share()
+        if id:
             system.note_arrival(added, urgent=True)
-        return added, Counter(filter(None, faults)) + Counter({"already stored": len(sound) - added})
+        return id, added
+
+    def delete(self, system: System, deleting: Callable[[], int]) -> int:
+        deleted = deleting()
+        self._share()
+        system.note_arrival(0, urgent=True)  # a test set may have changed
+        return deleted
+
+    def publish_memories(self, **changes: str) -> int:
+        with self._publishing:
+            workspace = self._workspace
+            specs = [each.spec for each in workspace.systems.values()]
+            memories = current_memories(self._knowledge, workspace.store, specs, workspace.snapshot.memories)
+            return announce(workspace, memories=memories, **changes)
+
+    def _share(self) -> None:
+        edition = self.publish_memories()
+        await_replicas(self._workspace, lambda beat: beat.edition >= edition)
 
     def _take_feedback(self) -> int:
         deliveries = self._log.consume("feedback", _EVENTS_AT_ONCE)
@@ -47,12 +65,14 @@ class Intake:
                 event = Feedback.model_validate_json(delivery.payload)
             except ValidationError as error:
                 logger.warning("Set aside an unreadable feedback event: %s", describe(error))
-                self._knowledge.examples.keep_unreadable(delivery.payload)
+                self._knowledge.ledger.keep_unreadable(delivery.payload)
                 continue
-            added = self._knowledge.examples.add_feedback(event)
+            added = self._knowledge.ledger.add_feedback(event)
             if added and event.system in self._workspace.systems:
                 self._workspace.systems[event.system].note_arrival(added)
         if deliveries:
+            # Replicas read these from the stream until a snapshot has them.
+            self.publish_memories(absorbed=deliveries[-1].position)
             self._log.acknowledge("feedback", [delivery.position for delivery in deliveries])
         return len(deliveries)
 

@@ -1,6 +1,7 @@
 """Monitor: a system's data, test sets, quality and traffic as they stand."""
 
 import heapq
+import itertools
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -25,8 +26,8 @@ class Census:
     def __init__(self, workspace: Workspace, system: System) -> None:
         stored = workspace.knowledge.examples
         _, test_ids = stored.generation(system.spec.name)
-        examples = {example.id: example for example in stored.all(system.spec)}
-        in_force = {domain: [examples[id] for id in ids] for domain, ids in test_ids.items()}
+        examples = {each.id: each for each in stored.in_view(system.spec, itertools.chain(*test_ids.values()))}
+        in_force = {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
         split = system.monitor.split(list(examples.values()), in_force)
         self.tests = dict(sorted(split.tests.items()))
         self.missing_tests = split.missing_tests

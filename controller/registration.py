@@ -1,15 +1,16 @@
 """Turns the settings into systems whose models are fetched and pinned."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tunegate.controller.knowledge import Knowledge
+from tunegate.controller.memories import current_memories
 from tunegate.core import Settings, Spec, TunegateError
-from tunegate.core.access import hash_key
+from tunegate.core.access import OWNER, hash_key, system_name, tenant_of
 from tunegate.core.home import Home
 from tunegate.core.registry import Registry
 from tunegate.core.settings import SystemSettings
-from tunegate.core.snapshot import REPLICAS, SNAPSHOT, Offering, Snapshot
+from tunegate.core.snapshot import REPLICAS, SNAPSHOT, Offering, Snapshot, write_snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -51,14 +52,31 @@ def register_systems(wanted: Mapping[str, SystemSettings], settings: Settings, k
                 " the earlier model's versions return if that model does.",
                 *(spec.name, spec.base[:12], before.base[:12]),
             )
+    specs += tenant_specs(specs, knowledge.keys.tenants())
+    for spec in specs:
         knowledge.inventory.register(spec)
     home = Home(settings)
+    store, glossaries = home.artifacts(), knowledge.glossaries.all()
+    for glossary in glossaries:
+        store.write(glossary.artifact, glossary)
+    last = store.read(SNAPSHOT, Snapshot)
     snapshot = Snapshot(
         installation=home.installation(),
-        key_hashes=[hash_key(home.admin_key())],
+        keys={**knowledge.keys.by_hash(), hash_key(home.admin_key()): OWNER},
         systems={spec.name: Offering(spec=spec, release=knowledge.inventory.release(spec)) for spec in specs},
         unavailable=unavailable,
+        memories=current_memories(knowledge, store, specs, last.memories if last else {}),
+        glossaries=[glossary.artifact for glossary in glossaries],
     )
-    home.artifacts().remove(REPLICAS)
-    home.artifacts().write(SNAPSHOT, snapshot)
+    store.remove(REPLICAS)
+    leftovers = (f"{folder}/{name}" for folder in ("memory", "glossaries") for name in store.names(folder))
+    write_snapshot(store, snapshot, leftovers)
     return snapshot
+
+
+def tenant_specs(specs: Sequence[Spec], tenants: Iterable[str]) -> list[Spec]:
+    """Each tenant gets a system of its own for each pair, on the same base model. These are the ones missing."""
+    names = {spec.name for spec in specs}
+    pairs = [spec for spec in specs if spec.languages and not tenant_of(spec.name)]
+    wanted = {system_name(tenant, spec.name): spec for tenant in tenants for spec in pairs}
+    return [spec.model_copy(update={"name": name}) for name, spec in wanted.items() if name not in names]

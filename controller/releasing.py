@@ -3,37 +3,64 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import TunegateError
+from tunegate.core.access import OWNER
 from tunegate.core.events import LogUnavailable
-from tunegate.core.records import Event, Release
-from tunegate.core.snapshot import SNAPSHOT, Offering, live_replicas
+from tunegate.core.records import Release
+from tunegate.core.snapshot import Heartbeat, Offering, artifacts_of, live_replicas, write_snapshot
 
 _SWAP_SECONDS = 30
 
 logger = logging.getLogger(__name__)
-_writing_snapshot = threading.Lock()
+_writing_snapshot, _reading_access = threading.Lock(), threading.Lock()
+
+
+def announce(workspace: Workspace, **changes: Any) -> int:
+    """Writes the next snapshot, with every system's latest release. Returns its edition."""
+    with _writing_snapshot:
+        before, inventory = workspace.snapshot, workspace.knowledge.inventory
+        offerings = {
+            name: Offering(spec=each.spec, release=inventory.release(each.spec))
+            for name, each in workspace.systems.items()
+        }
+        after = before.model_copy(update={**changes, "systems": offerings, "edition": before.edition + 1})
+        write_snapshot(workspace.store, after, artifacts_of(before))
+        workspace.snapshot = after
+    with suppress(LogUnavailable):  # replicas also read the snapshot unasked
+        workspace.log.append("control", [str(after.edition)])
+    return after.edition
+
+
+def await_replicas(workspace: Workspace, has_it: Callable[[Heartbeat], bool]) -> None:
+    deadline = time.monotonic() + _SWAP_SECONDS
+    while not all(map(has_it, live_replicas(workspace.store))):
+        if time.monotonic() > deadline:
+            logger.warning("A replica has not taken the latest change. 'tunegate status' says why.")
+            return
+        time.sleep(0.02)
 
 
 def publish(workspace: Workspace, system: System) -> None:
     """Returns once every live replica serves the system's latest release."""
-    name, inventory = system.spec.name, workspace.knowledge.inventory
-    with _writing_snapshot:
-        offerings = {
-            each.spec.name: Offering(spec=each.spec, release=inventory.release(each.spec))
-            for each in workspace.systems.values()
-        }
-        workspace.store.write(SNAPSHOT, workspace.snapshot.model_copy(update={"systems": offerings}))
-    with suppress(LogUnavailable):  # replicas also read the snapshot unasked
-        workspace.log.append("control", [Event(system=name).model_dump_json()])
-    number, deadline = offerings[name].release.number, time.monotonic() + _SWAP_SECONDS
-    while any(beat.releases.get(name, number) < number for beat in live_replicas(workspace.store)):
-        if time.monotonic() > deadline:
-            logger.warning("%s: a replica has not taken release %s. 'tunegate status' says why.", name, number)
-            return
-        time.sleep(0.05)
+    announce(workspace)
+    name = system.spec.name
+    number = workspace.snapshot.systems[name].release.number
+    await_replicas(workspace, lambda beat: beat.releases.get(name, number) >= number)
+
+
+def publish_access(workspace: Workspace) -> None:
+    """Returns once every live replica has the stored keys, tenants and glossaries."""
+    with _reading_access:
+        workspace.adopt_tenants()
+        owner = {hash: key for hash, key in workspace.snapshot.keys.items() if key == OWNER}
+        glossaries = [each.artifact for each in workspace.glossaries.values()]
+        edition = announce(workspace, keys=workspace.knowledge.keys.by_hash() | owner, glossaries=glossaries)
+    await_replicas(workspace, lambda beat: beat.edition >= edition)
 
 
 def roll_back(workspace: Workspace, system: System, to: int | None) -> Release:

@@ -1,6 +1,7 @@
 """Says when the loop runs. All systems share one queue, so one adaptation runs at a time."""
 
 import time
+from collections import defaultdict
 
 from tunegate.controller.loop import run_pass
 from tunegate.controller.records import NOP, Decision, Trigger
@@ -14,7 +15,7 @@ class Scheduler:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._history = workspace, workspace.knowledge.history
         self._loop = workspace.settings.loop
-        self._next_look = dict.fromkeys(workspace.systems, time.monotonic() + self._loop.settle_seconds)
+        self._next_look = defaultdict[str, float](lambda: time.monotonic() + self._loop.settle_seconds)
 
     def request(self, system: System, tactic: str | None, domain: str | None) -> Decision:
         if tactic not in (None, NOP):
@@ -26,9 +27,10 @@ class Scheduler:
         self._history.save(decision)
         return decision
 
-    def approve(self, system: str | None, id: int | None) -> Decision:
+    def approve(self, systems: list[str], id: int | None) -> Decision:
         with self._workspace.knowledge.transaction():
-            waiting = self._history.in_state("awaiting", system) if id is None else [self._history.get(id)]
+            waiting = [each for each in self._history.in_state("awaiting") if each.system in systems]
+            waiting = waiting if id is None else [self._history.get(id, systems)]
             if len(waiting) != 1:
                 ids = ", ".join(str(decision.id) for decision in waiting)
                 raise TunegateError(f"Name one of the decisions {ids}." if ids else "Nothing awaits approval.", 409)

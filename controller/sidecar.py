@@ -12,7 +12,7 @@ from tunegate.controller.api import build_api
 from tunegate.controller.intake import Intake
 from tunegate.controller.loop import close_interrupted
 from tunegate.controller.monitor import DriftWatch
-from tunegate.controller.releasing import publish
+from tunegate.controller.releasing import publish_access
 from tunegate.controller.scheduler import Scheduler
 from tunegate.controller.workspace import Workspace
 from tunegate.core import Settings
@@ -31,9 +31,10 @@ def run_controller(settings: Settings) -> None:
     """Never returns. Every change that it makes is atomic, so it may be killed at any moment."""
     workspace = Workspace(settings)
     close_interrupted(workspace)
-    for system in workspace.systems.values():
-        publish(workspace, system)
     intake, scheduler, drift = Intake(workspace), Scheduler(workspace), DriftWatch(workspace)
+    # The last controller may have been killed between storing a change and publishing it.
+    publish_access(workspace)
+    intake.publish_memories()
 
     def watch_drift() -> None:
         started = time.thread_time()

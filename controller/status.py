@@ -15,12 +15,12 @@ class Reports:
         self._workspace, self._knowledge = workspace, workspace.knowledge
         self._needs: dict[str, tuple[object, dict[str, dict[str, int]]]] = {}
 
-    def status(self) -> dict[str, Any]:
+    def status(self, tenant: str | None = None) -> dict[str, Any]:
         workspace = self._workspace
         return {
-            "systems": {name: self._system(system) for name, system in workspace.systems.items()},
-            "unavailable": workspace.snapshot.unavailable,
-            "replicas": live_replicas(workspace.store),
+            "systems": {name: self._system(system) for name, system in workspace.visible(tenant).items()},
+            "unavailable": {} if tenant else workspace.snapshot.unavailable,
+            "replicas": [] if tenant else live_replicas(workspace.store),
             "event_log": "redis" if workspace.settings.redis_url else "sqlite",
         }
 
@@ -45,7 +45,7 @@ class Reports:
         release = knowledge.inventory.release(spec)
         stored, traffic = knowledge.examples.counts(spec.name), knowledge.traffic.counts(spec.name)
         generation, tests = knowledge.examples.generation(spec.name)
-        needs, weights = self._domain_needs(system, stored, generation), domain_weights(traffic, tests)
+        needs, weights = self._domain_needs(system, generation), domain_weights(traffic, tests)
         domains = {
             domain: {
                 "pairs": stored.get(domain, 0),
@@ -74,10 +74,10 @@ class Reports:
             "error": system.error,
         }
 
-    def _domain_needs(self, system: System, stored: dict[str, int], generation: int) -> dict[str, dict[str, int]]:
+    def _domain_needs(self, system: System, generation: int) -> dict[str, dict[str, int]]:
         """A census reads every example, so it is taken again only when something has changed."""
         name = system.spec.name
-        state = stored, generation, self._knowledge.inventory.next_version(name)
+        state = self._knowledge.ledger.state(name), generation, self._knowledge.inventory.next_version(name)
         if name not in self._needs or self._needs[name][0] != state:
             census = Census(self._workspace, system)
             experiences = [Experience(self._workspace, system, tactic) for tactic in system.tactics.values()]

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from tunegate.controller.knowledge import Knowledge
+from tunegate.controller.registration import tenant_specs
 from tunegate.core import Features, Metric, Monitor, Settings, Spec, SystemKind, Tactic, TunegateError
+from tunegate.core.access import system_name, tenant_of
 from tunegate.core.home import Home
 from tunegate.core.registry import Catalog, Registry
 from tunegate.core.settings import Mode, usable_cores
@@ -60,32 +62,47 @@ class Workspace:
         self.store = home.artifacts()
         self.snapshot = read_snapshot(self.store)
         self.log = home.event_log(self.snapshot.installation)
-        self.systems = {name: self._system(each.spec, home) for name, each in self.snapshot.systems.items()}
+        self.glossaries = {each.id: each for each in self.knowledge.glossaries.all()}
+        self.systems = {name: self._system(each.spec) for name, each in self.snapshot.systems.items()}
 
-    def system(self, name: str | None) -> System:
-        """With one system, its name may be left out."""
-        served = ", ".join(self.systems)
+    def adopt_tenants(self) -> None:
+        specs = [each.spec for each in self.systems.values()]
+        for spec in tenant_specs(specs, self.knowledge.keys.tenants()):
+            self.knowledge.inventory.register(spec)
+            self.systems = {**self.systems, spec.name: self._system(spec)}
+
+    def visible(self, tenant: str | None) -> dict[str, System]:
+        return {name: system for name, system in self.systems.items() if tenant in (None, tenant_of(name))}
+
+    def system(self, name: str | None, tenant: str | None = None, *, others: bool = True) -> System:
+        """A tenant's own name may be left out, and so may the system's if it has only one.
+
+        With `others`, a caller of no tenant may name any tenant's.
+        """
+        own = {known: system for known, system in self.systems.items() if tenant_of(known) == tenant}
+        allowed = self.visible(tenant) if others else own
+        served = ", ".join(allowed)
         if name is None:
-            if len(self.systems) > 1:
+            if len(own) != 1:
                 raise TunegateError(f"Name a system with --system: {served}.")
-            return next(iter(self.systems.values()))
-        if name in self.snapshot.unavailable:
-            raise TunegateError(f"{name} is not available. {self.snapshot.unavailable[name]}", 503)
-        for known, system in self.systems.items():
-            if known.lower() == name.lower():
+            return next(iter(own.values()))
+        for known, system in allowed.items():
+            if known.lower() in (name.lower(), system_name(tenant, name.lower())):
                 return system
+        if name in self.snapshot.unavailable and (tenant_of(name) in (None, tenant) or (others and not tenant)):
+            raise TunegateError(f"{name} is not available. {self.snapshot.unavailable[name]}", 503)
         raise TunegateError(f"There is no system {name!r}. Served: {served}.", 404)
 
-    def _system(self, spec: Spec, home: Home) -> System:
+    def _system(self, spec: Spec) -> System:
         kind = self.registry.kinds[spec.kind]
-        table = self.settings.systems.get(spec.name)
+        table = self.settings.systems.get(spec.name) or self.settings.systems.get(spec.name.rpartition("/")[2])
         tactics: Catalog[Tactic] = Catalog(f"{spec.kind} tactic")
         tactics.update({name: each for name, each in self.registry.tactics.items() if spec.kind in each.kinds})
         return System(
             spec=spec,
             mode=(table and table.mode) or self.settings.mode,
             kind=kind,
-            monitor=kind.monitor(spec, home.cache / spec.name),
+            monitor=kind.monitor(spec, Home(self.settings).cache / spec.name),
             metrics=[self.registry.metrics[name] for name in kind.metrics(spec)],
             tactics=tactics,
         )

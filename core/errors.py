@@ -16,8 +16,8 @@ class TunegateError(Exception):
 class Busy(TunegateError):
     """The same request may succeed after so many seconds."""
 
-    def __init__(self, message: str, seconds: int = 1) -> None:
-        super().__init__(message, 503)
+    def __init__(self, message: str, seconds: int = 1, status: int = 503) -> None:
+        super().__init__(message, status)
         self.seconds = seconds
 
 

@@ -3,6 +3,7 @@
 import secrets
 from pathlib import Path
 
+from tunegate.core.access import new_secret
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.events import EventLog
 from tunegate.core.settings import Settings
@@ -35,7 +36,7 @@ class Home:
         """The configured key, or else the one made at first start."""
         if self._settings.api_key:
             return self._settings.api_key
-        return _kept_secret(self.key_file, f"tg_{secrets.token_urlsafe(32)}")
+        return _kept_secret(self.key_file, new_secret())
 
     def installation(self) -> str:
         return _kept_secret(self.folder / "installation", secrets.token_hex(8))

@@ -1,5 +1,6 @@
 """What the gateway's and the controller's HTTP sides share: one error shape and bounded bodies."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from fastapi import FastAPI, Request
@@ -15,24 +16,28 @@ MOST_ADMIN_BYTES = 256 * 2**20
 BodyT = TypeVar("BodyT", bound=BaseModel)
 
 
-def answer_errors_as_json(app: FastAPI) -> None:
+def answer_errors_as_json(app: FastAPI, field: Callable[[Request], str] = lambda _: "error") -> None:
     @app.exception_handler(TunegateError)
-    async def known(_: Request, error: TunegateError) -> JSONResponse:
+    async def known(request: Request, error: TunegateError) -> JSONResponse:
         headers = {"retry-after": str(error.seconds)} if isinstance(error, Busy) else None
-        return JSONResponse({"error": str(error)}, error.status, headers)
+        return JSONResponse({field(request): str(error)}, error.status, headers)
 
     @app.exception_handler(HTTPException)
-    async def routing(_: Request, error: HTTPException) -> JSONResponse:
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    async def routing(request: Request, error: HTTPException) -> JSONResponse:
+        return JSONResponse({field(request): error.detail}, error.status_code, error.headers)
 
     @app.exception_handler(RequestValidationError)
-    async def parameters(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def parameters(request: Request, error: RequestValidationError) -> JSONResponse:
         problem = error.errors()[0]
-        return JSONResponse({"error": f"Invalid request: {problem['loc'][-1]}: {problem['msg']}"}, 400)
+        return JSONResponse({field(request): f"Invalid request: {problem['loc'][-1]}: {problem['msg']}"}, 400)
 
     @app.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> JSONResponse:
-        return JSONResponse({"error": f"Internal error ({type(error).__name__}). See the server's log."}, 500)
+    async def unexpected(request: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({field(request): internal_error(error)}, 500)
+
+
+def internal_error(error: BaseException) -> str:
+    return f"Internal error ({type(error).__name__}). See the server's log."
 
 
 async def read_body(request: Request, most_bytes: int) -> bytes:

@@ -27,6 +27,8 @@ def _checked_domain(name: str) -> str:
 
 
 Domain = Annotated[str, AfterValidator(_checked_domain)]
+Context = Annotated[str, Field(max_length=10_000)]
+Region = Annotated[str, Field(max_length=16)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,8 @@ class Example:
     supplied_test: bool = False
     tried: bool = False
     """Whether an adaptation has had it, so that it is no longer new and can never be a test."""
+    variant: str = ""
+    """Its context and region. Of the examples with one input, domain and variant, the last replaces the others."""
 
 
 class Forecast(NamedTuple):
@@ -92,6 +96,8 @@ class Event(BaseModel):
 
 class Feedback(Event):
     examples: list[tuple[JsonValue, JsonValue]]
+    context: Context = ""
+    region: Region = ""
 
 
 class Traffic(Event):

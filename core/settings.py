@@ -76,6 +76,8 @@ class Settings(BaseSettings):
     url: str | None = Field(None, pattern="^https?://.")
     api_key: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
     redis_url: str | None = Field(None, pattern="^(rediss?|unix)://", repr=False)
+    anonymous_translation: bool = False
+    requests_per_minute: PositiveInt = 30_000
     replicas: PositiveInt = 1
     threads: PositiveInt | None = None
     memory_budget_mb: PositiveInt | None = None

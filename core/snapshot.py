@@ -2,11 +2,14 @@
 
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from tunegate.core.access import Key
 from tunegate.core.artifacts import ArtifactStore
+from tunegate.core.memory import MemoryFiles
 from tunegate.core.records import BASE, Release, Spec
 from tunegate.core.systems import Model
 
@@ -28,10 +31,17 @@ class Snapshot(BaseModel):
     """All that a replica needs in order to boot."""
 
     installation: str
-    key_hashes: list[str]
+    edition: int = 0
+    keys: dict[str, Key]
+    """By their hashes."""
     systems: dict[str, Offering]
     unavailable: dict[str, str]
     """Systems whose model could not be had, with the reason."""
+    memories: dict[str, MemoryFiles] = {}
+    absorbed: str | None = None
+    """The position in the feedback stream up to which the memories are complete."""
+    glossaries: list[str] = []
+    """The names of their artifacts."""
 
 
 class Address(BaseModel):
@@ -44,6 +54,8 @@ class Heartbeat(BaseModel):
     releases: dict[str, int]
     """What a request would get. For a system that is not loaded, that is the latest that the replica knows."""
     errors: dict[str, str]
+    edition: int = 0
+    """Of the snapshot whose keys, memories and glossaries it uses."""
 
 
 class _Sign(BaseModel):
@@ -64,6 +76,17 @@ def read_snapshot(store: ArtifactStore) -> Snapshot:
     if snapshot := store.read(SNAPSHOT, Snapshot):
         return snapshot
     raise FileNotFoundError(f"the artifact store has no {SNAPSHOT}")
+
+
+def write_snapshot(store: ArtifactStore, snapshot: Snapshot, unused: Iterable[str]) -> None:
+    """Then removes those of the `unused` artifacts that it does not name."""
+    store.write(SNAPSHOT, snapshot)
+    for name in set(unused) - artifacts_of(snapshot):
+        store.remove(name)
+
+
+def artifacts_of(snapshot: Snapshot) -> set[str]:
+    return {*snapshot.glossaries, *(file.artifact for each in snapshot.memories.values() for file in each.files)}
 
 
 def live_replicas(store: ArtifactStore) -> list[Heartbeat]:

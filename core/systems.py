@@ -23,7 +23,8 @@ class Model(Protocol):
     The gateway also uses any of these that it has:
 
     - `memory`: the bytes of each of its parts, a shared part having one key. Without it, none is evicted.
-    - `async predict_async(inputs)`: in place of `predict` on a thread. It is cancelled if its caller goes away.
+    - `async translate_async(texts, options)` and `alternatives_async(texts, count, options)`, which take the
+      engine's `TextOptions`: in place of `predict` on a thread. They are cancelled if their caller goes away.
     - `use_threads(count)`: on the base, as the cores are shared with a running tactic and taken back.
     """
 

@@ -1,65 +1,62 @@
-"""Reads a request's parameters and decides whether its caller may go on."""
+"""Decides whether a caller may go on."""
 
-from urllib.parse import parse_qsl
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from urllib.parse import urlsplit
 
 from fastapi import Request
-from pydantic import BaseModel, field_validator
 
-from tunegate.core import TunegateError
-from tunegate.core.access import bearer_key, is_loopback, require_key
-from tunegate.core.http import BodyT, read_body, validated
-from tunegate.core.records import GENERAL, Domain
-from tunegate.gateway.service import Service
+from tunegate.core import Settings
+from tunegate.core.access import Key, Scope, header_key, is_loopback, require_key
+from tunegate.core.errors import Busy
 
+ANONYMOUS = Key(id="anonymous")
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
-_MOST_FORM_FIELDS = 100
 
 
-class PairRequest(BaseModel):
-    source: str
-    target: str
-    domain: Domain = GENERAL
-    api_key: str | None = None
+class Callers:
+    """For the event loop's thread only. Each replica allows its share of a key's rate."""
 
-    @field_validator("domain", mode="before")
-    @classmethod
-    def _null_is_absent(cls, domain: object) -> object:
-        return GENERAL if domain is None else domain
+    def __init__(self, settings: Settings, keys: Callable[[], Mapping[str, Key]]) -> None:
+        self._settings, self._keys = settings, keys
+        self._allowances: dict[str, tuple[float, float]] = {}
+        self.characters: Counter[str] = Counter()
+        """By key, since this replica started."""
 
-    @property
-    def system(self) -> str:
-        return f"{self.source}-{self.target}"
+    def admit(self, request: Request, given: str | None, scope: Scope, *, status_if_absent: int = 401) -> Key:
+        secret = secret_of(request, given)
+        anonymous = not secret and scope == "translate" and self.needs_no_key(request)
+        key = (
+            ANONYMOUS if anonymous else require_key(secret, self._keys(), scope, status_if_absent=status_if_absent)
+        )
+        self._count(key)
+        return key
 
+    def needs_no_key(self, request: Request) -> bool:
+        return self._settings.anonymous_translation or self._is_local(request)
 
-async def parameters(request: Request, shape: type[BodyT], most_bytes: int) -> BodyT:
-    """From a JSON body, or else from a URL-encoded form and the query string."""
-    body = await read_body(request, most_bytes)
-    content_type = request.headers.get("content-type", "").lower()
-    if "json" in content_type or body.lstrip().startswith(b"{"):
-        return validated(shape, body)
-    if content_type.startswith("multipart/"):
-        raise TunegateError("Invalid request: send JSON or a URL-encoded form.")
-    try:
-        form = parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FORM_FIELDS)
-    except ValueError as error:
-        raise TunegateError(f"Invalid request: the form cannot be read ({error}).") from None
-    return validated(shape, {**request.query_params, **dict(form)})
+    def _count(self, key: Key) -> None:
+        """A minute's requests may come at once."""
+        rate = key.requests_per_minute or self._settings.requests_per_minute
+        most, now = max(1, rate / self._settings.replicas), time.monotonic()
+        left, then = self._allowances.get(key.id, (most, now))
+        left = min(most, left + (now - then) * most / 60)
+        if left < 1:
+            seconds = math.ceil((1 - left) * 60 / most)
+            raise Busy(f"This key is over its limit of {rate:,} requests a minute.", seconds, status=429)
+        self._allowances[key.id] = left - 1, now
 
-
-def require_admin(service: Service, request: Request, api_key: str | None = None) -> None:
-    require_key(_key(request, api_key), service.releases.snapshot.key_hashes)
-
-
-def require_translator(service: Service, request: Request, api_key: str | None) -> None:
-    """Only a caller on this machine, talking straight to a loopback server, may translate without a key."""
-    local = (
-        is_loopback(service.settings.host)
-        and is_loopback(request.url.hostname)
-        and not any(header.startswith(_PROXY_HEADERS) for header in request.headers)
-    )
-    if (key := _key(request, api_key)) or not local:
-        require_key(key, service.releases.snapshot.key_hashes, status_if_absent=400)  # as LibreTranslate does
+    def _is_local(self, request: Request) -> bool:
+        """On this machine, talking straight to a loopback server, and not a page from elsewhere in its browser."""
+        try:
+            hosts = request.url.hostname, urlsplit(request.headers.get("origin", "//localhost")).hostname
+        except ValueError:
+            return False
+        proxied = any(header.startswith(_PROXY_HEADERS) for header in request.headers)
+        return all(map(is_loopback, (self._settings.host, *hosts))) and not proxied
 
 
-def _key(request: Request, api_key: str | None) -> str | None:
-    return bearer_key(request.headers.get("authorization")) or api_key
+def secret_of(request: Request, given: str | None) -> str | None:
+    return header_key(request.headers.get("authorization")) or given

@@ -20,6 +20,7 @@ from tunegate.core.snapshot import (
     HEARTBEAT_SECONDS,
     REPLICAS,
     Heartbeat,
+    Snapshot,
     is_adapting,
     load_version,
     read_snapshot,
@@ -39,7 +40,9 @@ class Releases:
         self._store, self._registry = store, registry
         self._threads = settings.threads or max(1, usable_cores() // settings.replicas)
         self._threads_while_adapting = settings.threads or max(1, self._threads // 2)
-        self._replica = uuid.uuid4().hex[:8]
+        self.replica = uuid.uuid4().hex[:8]
+        self._reading, self._beating = threading.Lock(), threading.Lock()
+        self._edition = -1
         self._residents = Residents(memory_budget(settings))
         self._loader = ThreadPoolExecutor(1, "tunegate-loader")
         self._failures: dict[str, str] = {}
@@ -60,18 +63,7 @@ class Releases:
         offerings = self.snapshot.systems.items()
         return [each.spec for name, each in offerings if name in self.loaded or name not in self._failures]
 
-    def spec(self, name: str) -> Spec:
-        for system, offering in self.snapshot.systems.items():
-            if system.lower() == name.lower():
-                return offering.spec
-        for system, reason in self.snapshot.unavailable.items():
-            if system.lower() == name.lower():
-                raise TunegateError(f"{system} is not available. {reason}", 503)
-        served = ", ".join(sorted(spec.name for spec in self.offered()))
-        raise TunegateError(f"{name[:80]} is not served here. Served: {served}.")
-
     async def get(self, name: str) -> Served:
-        name = self.spec(name).name
         if served := self._residents.use(name):
             return served
         if name not in self._loads:  # all who wait for a system share one load
@@ -81,10 +73,18 @@ class Releases:
             return served
         raise TunegateError(f"{name} is not available. {self._failures.get(name, '')}", 503)
 
+    def refresh(self) -> Snapshot:
+        with self._reading:
+            self.snapshot = read_snapshot(self._store)
+            return self.snapshot
+
+    def acknowledge(self, edition: int) -> None:
+        """Tells the controller that all but the models of this snapshot are in use."""
+        self._edition = edition
+        self._beat()
+
     def catch_up(self) -> None:
-        before, self.snapshot = self.snapshot, read_snapshot(self._store)
-        if self.snapshot != before:
-            self._beat()
+        self.refresh()
         for name, served in self.loaded.items():
             if name in self.snapshot.systems and served.release != self.snapshot.systems[name].release:
                 self._loader.submit(self._update, name).result()
@@ -109,11 +109,11 @@ class Releases:
                 use_threads(threads)
 
     def _beat(self) -> None:
-        releases = {spec.name: self.snapshot.systems[spec.name].release.number for spec in self.offered()}
-        releases |= self._starting | {name: served.release.number for name, served in self.loaded.items()}
-        heartbeat = Heartbeat(replica=self._replica, releases=releases, errors=self._failures)
-        with suppress(OSError):
-            self._store.write(f"{REPLICAS}/{self._replica}.json", heartbeat, durable=False)
+        with self._beating, suppress(OSError):
+            releases = {spec.name: self.snapshot.systems[spec.name].release.number for spec in self.offered()}
+            releases |= self._starting | {name: served.release.number for name, served in self.loaded.items()}
+            beat = Heartbeat(replica=self.replica, releases=releases, errors=self._failures, edition=self._edition)
+            self._store.write(f"{REPLICAS}/{self.replica}.json", beat, durable=False)
 
     def follow(self, log: EventLog, stop: threading.Event) -> None:
         """The control stream says when to look. Without it, the snapshot is still read at each heartbeat."""
@@ -145,7 +145,7 @@ class Releases:
         self._starting = {name: _NO_RELEASE.number}
         self._beat()
         with suppress(OSError, ValueError):
-            self.snapshot = read_snapshot(self._store)
+            self.refresh()
         # If an adapter turns out to be damaged, the base model still answers.
         return self._switch(Served(spec, _NO_RELEASE, {BASE: base}))
 

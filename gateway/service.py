@@ -1,15 +1,20 @@
-"""What the gateway does, apart from how any HTTP dialect spells it."""
+"""A replica's parts, and the threads that keep them current."""
 
 import threading
-from collections.abc import Sequence
 
-from anyio import to_thread
+from anyio import CapacityLimiter, to_thread
 
 from tunegate.core import Settings, TunegateError
+from tunegate.core.access import Key
 from tunegate.core.home import Home
 from tunegate.core.records import Feedback
 from tunegate.core.registry import Registry
 from tunegate.gateway.admission import Admission
+from tunegate.gateway.callers import Callers
+from tunegate.gateway.controller_link import ControllerLink
+from tunegate.gateway.downloads import Downloads
+from tunegate.gateway.library import Library
+from tunegate.gateway.pairs import Pairs, with_pivots
 from tunegate.gateway.releases import Releases
 from tunegate.gateway.traffic import TrafficReporter
 
@@ -21,38 +26,49 @@ class Service:
         self.store = home.artifacts()
         self._registry = Registry(settings)
         self.releases = Releases(self.store, self._registry, settings)
-        self._admission = Admission()
         self._log = home.event_log(self.releases.snapshot.installation)
-        self._traffic = TrafficReporter(self._log, settings.keep_traffic_text)
+        self.library = Library(self.store, self._log, self.releases)
+        self.callers = Callers(settings, lambda: self.releases.snapshot.keys)
+        self.admission = Admission()
+        self.controller = ControllerLink(self.store)
+        self.downloads = Downloads(self.store, self.releases.replica)
+        self.traffic = TrafficReporter(self._log, settings.keep_traffic_text)
+        self._pairs: dict[str | None, tuple[int, Pairs]] = {}
+        self._writers = CapacityLimiter(16)  # threads of their own: a log that hangs must not take translation's
         self._stop = threading.Event()
         self._workers = [
-            threading.Thread(target=self.releases.follow, args=(self._log, self._stop), daemon=True),
-            threading.Thread(target=self.releases.keep_beating, args=(self._stop,), daemon=True),
-            threading.Thread(target=self._traffic.keep_flushing, args=(self._stop,), daemon=True),
+            threading.Thread(target=work, args=(self._stop,), daemon=True)
+            for work in (
+                lambda stop: self.releases.follow(self._log, stop),
+                self.releases.keep_beating,
+                self.library.follow,
+                self.traffic.keep_flushing,
+                self.downloads.keep_sweeping,
+            )
         ]
         for worker in self._workers:
             worker.start()
 
-    async def predict(self, system: str, domain: str, inputs: Sequence[str]) -> tuple[list[str], str]:
-        """The outputs, and the one version that made them all."""
-        with self._admission.place(sum(map(len, inputs))):
-            served = await self.releases.get(system)
-            version = served.release.version_for(domain)
-            model = served.models[version]
-            if predict_async := getattr(model, "predict_async", None):
-                outputs = await predict_async(inputs)
-            else:
-                outputs = await to_thread.run_sync(model.predict, inputs)
-        self._traffic.record(served.spec.name, domain, inputs)
-        return outputs, version
+    def pairs(self, key: Key) -> Pairs:
+        snapshot = self.releases.snapshot
+        if key.tenant not in self._pairs or self._pairs[key.tenant][0] != snapshot.edition:
+            self._pairs[key.tenant] = snapshot.edition, Pairs(snapshot, key.tenant)
+        return self._pairs[key.tenant][1]
 
-    def teach(self, feedback: Feedback) -> None:
+    def offered_pairs(self, key: Key) -> list[tuple[str, str]]:
+        sound = {spec.name for spec in self.releases.offered()}
+        return with_pivots(pair for name, pair in self.pairs(key).codes.items() if name in sound)
+
+    async def teach(self, feedback: Feedback) -> None:
         """Returns once the event log has it."""
-        spec = self.releases.spec(feedback.system)
+        await to_thread.run_sync(self._teach, feedback, limiter=self._writers)
+
+    def _teach(self, feedback: Feedback) -> None:
+        kind = self._registry.kinds[self.releases.snapshot.systems[feedback.system].spec.kind]
         for number, example in enumerate(feedback.examples):
-            if fault := self._registry.kinds[spec.kind].fault(*example):
+            if fault := kind.fault(*example):
                 raise TunegateError(f"Invalid request: pairs.{number}: {fault}. Nothing was stored.")
-        self._log.append("feedback", [feedback.model_copy(update={"system": spec.name}).model_dump_json()])
+        self._log.append("feedback", [feedback.model_dump_json()])
 
     def close(self) -> None:
         self._stop.set()

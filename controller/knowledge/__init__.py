@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from tunegate.controller.knowledge.access import Glossaries, Keys
 from tunegate.controller.knowledge.examples import Examples
 from tunegate.controller.knowledge.history import History
 from tunegate.controller.knowledge.inventory import Inventory
+from tunegate.controller.knowledge.ledger import Ledger
 from tunegate.controller.knowledge.schema import MIGRATIONS
 from tunegate.controller.knowledge.scores import Scores
 from tunegate.controller.knowledge.traffic import TrafficRecords
@@ -18,6 +20,9 @@ class Knowledge:
         self.close = database.close
         self.inventory = Inventory(database)
         self.examples = Examples(database)
+        self.ledger = Ledger(database, path)
+        self.keys = Keys(database)
+        self.glossaries = Glossaries(database)
         self.scores = Scores(database)
         self.history = History(database)
         self.traffic = TrafficRecords(database)

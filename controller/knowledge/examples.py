@@ -1,49 +1,37 @@
-"""Feedback, supplied test sets, and what has been done with them."""
+"""The stored examples as the loop sees them, and what it has done with them."""
 
 import json
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from tunegate.core import Example, Spec
 from tunegate.core.database import Database
-from tunegate.core.records import Feedback
 
-_SAME_INPUT = "FROM examples WHERE system=:system AND domain=:domain AND supplied_test=:test AND input=:input"
-_INSERT = "INSERT INTO examples SELECT NULL, :system, :domain, :test, :input, :label, :time, :origin"
-# A correction may go A, B, A, so only the latest counts as a repeat. A file may be imported again at any time.
-_ADD_FEEDBACK = f"{_INSERT} WHERE :label IS NOT (SELECT label {_SAME_INPUT} ORDER BY id DESC LIMIT 1)"
-_ADD_IMPORTED = f"{_INSERT} WHERE NOT EXISTS (SELECT 1 {_SAME_INPUT} AND label=:label)"
-
-
-def _encoded(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+MOST_NEW_A_DOMAIN = 50_000
 
 
 class Examples:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add_feedback(self, event: Feedback) -> int:
-        """Returns how many examples were new. An event that was stored before adds none."""
-        last_word = {_encoded(input): (input, label, event.domain) for input, label in event.examples}
-        with self._database.transaction() as sql:
-            if not sql.execute("INSERT OR IGNORE INTO events VALUES (?)", (event.id,)).rowcount:
-                return 0
-            return self._add(_ADD_FEEDBACK, event.system, last_word.values(), False, "feedback")
+    def in_view(self, spec: Spec, tests: Iterable[int] = ()) -> list[Example]:
+        """Oldest first: all that were tried or supplied as tests, the given ones, and each domain's newest others.
 
-    def add_imported(self, system: str, examples: Iterable[tuple[Any, Any, str]], test: bool) -> int:
-        return self._add(_ADD_IMPORTED, system, examples, test, "import")
-
-    def keep_unreadable(self, payload: str) -> None:
-        self._database.rows("INSERT INTO unreadable_events VALUES (?, ?)", payload, time.time())
-
-    def all(self, spec: Spec) -> list[Example]:
+        The rest wait until those have been tried, which bounds what a large import costs each pass.
+        """
+        newest = """SELECT id FROM examples INDEXED BY examples_in_order WHERE system=? AND domain=?
+            AND NOT EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?) ORDER BY id DESC LIMIT ?"""
+        ids = list(tests)
+        for domain in self.counts(spec.name):
+            ids += [id for (id,) in self._database.rows(newest, spec.name, domain, spec.base, MOST_NEW_A_DOMAIN)]
         rows = self._database.rows(
-            """SELECT id, domain, input, label, supplied_test, example IS NOT NULL
-            FROM examples LEFT JOIN tried ON example=id AND base=? WHERE system=? ORDER BY id""",
-            spec.base,
-            spec.name,
+            """SELECT id, domain, input, label, supplied_test,
+                EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?2)
+                OR EXISTS (SELECT 1 FROM tried_inputs WHERE (system, key, base)=(?1, it.key, ?2)),
+                region || ' ' || context
+            FROM examples AS it WHERE system=?1 AND key IN (SELECT key FROM examples WHERE id IN (
+                SELECT value FROM json_each(?3) UNION SELECT example FROM tried WHERE base=?2
+                UNION SELECT id FROM examples WHERE system=?1 AND supplied_test)) ORDER BY dated, id""",
+            *(spec.name, spec.base, json.dumps(ids)),
         )
         return [_example(*row) for row in rows]
 
@@ -61,13 +49,13 @@ class Examples:
         return dict(self._database.rows("SELECT domain, count(*) FROM examples WHERE system=? GROUP BY 1", system))
 
     def arrivals(self, system: str, domain: str, since: float) -> int:
-        query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND origin='feedback'"
+        query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND batch IS NULL"
         return int(self._database.rows(query, system, domain, since)[0][0])
 
     def mark_tried(self, spec: Spec, examples: Sequence[Example], decision: int, harmful: bool) -> None:
         with self._database.transaction() as sql:
             rows = [(example.id, spec.base, decision, harmful) for example in examples]
-            sql.executemany("INSERT INTO tried VALUES (?, ?, ?, ?)", rows)
+            sql.executemany("INSERT OR REPLACE INTO tried VALUES (?, ?, ?, ?)", rows)
 
     def harmful(self, spec: Spec) -> set[int]:
         return {
@@ -91,17 +79,6 @@ class Examples:
                 sql.execute("INSERT INTO generations VALUES (?, ?, ?)", (system, number, json.dumps(ids)))
         return number
 
-    def _add(
-        self, statement: str, system: str, examples: Iterable[tuple[Any, Any, str]], test: bool, origin: str
-    ) -> int:
-        shared = {"system": system, "test": test, "time": time.time(), "origin": origin}
-        rows = (
-            {**shared, "domain": domain, "input": _encoded(input), "label": _encoded(label)}
-            for input, label, domain in examples
-        )
-        with self._database.transaction() as sql:
-            return max(0, sql.executemany(statement, rows).rowcount)
 
-
-def _example(id: int, domain: str, input: str, label: str, test: int, tried: int = 0) -> Example:
-    return Example(id, domain, json.loads(input), json.loads(label), bool(test), bool(tried))
+def _example(id: int, domain: str, input: str, label: str, test: int, tried: int = 0, variant: str = "") -> Example:
+    return Example(id, domain, json.loads(input), json.loads(label), bool(test), bool(tried), variant.strip())

@@ -1,11 +1,18 @@
 """Decisions, and the FID that their outcomes fill."""
 
+import json
 from collections.abc import Sequence
 
 from tunegate.controller.records import Decision, State
 from tunegate.core import Spec, TunegateError
 from tunegate.core.database import Database
 from tunegate.fip.impacts import Impact
+
+_AMONG = "(?1 IS NULL OR system IN (SELECT value FROM json_each(?1)))"
+
+
+def _listed(systems: Sequence[str] | None) -> str | None:
+    return None if systems is None else json.dumps(systems)
 
 
 class History:
@@ -21,13 +28,13 @@ class History:
         decision.id = id
         return int(id)
 
-    def get(self, id: int) -> Decision:
-        for decision in self._select("id=?", id):
+    def get(self, id: int, systems: Sequence[str] | None = None) -> Decision:
+        for decision in self._select(f"{_AMONG} AND id=?2", _listed(systems), id):
             return decision
         raise TunegateError(f"There is no decision {id}. 'tunegate history' lists them.", 404)
 
-    def latest(self, system: str | None, most: int) -> list[Decision]:
-        return self._select("system=coalesce(?, system) ORDER BY id DESC LIMIT ?", system, most)
+    def latest(self, systems: Sequence[str] | None, most: int) -> list[Decision]:
+        return self._select(f"{_AMONG} ORDER BY id DESC LIMIT ?2", _listed(systems), most)
 
     def in_state(self, state: State, system: str | None = None) -> list[Decision]:
         return self._select("state=? AND system=coalesce(?, system) ORDER BY id", state, system)

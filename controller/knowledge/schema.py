@@ -1,18 +1,27 @@
 """The knowledge store's tables. What depends on a model's weights carries its `base`."""
 
 _FIRST_TABLES = """
-CREATE TABLE systems (name TEXT PRIMARY KEY, spec TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE systems (name TEXT PRIMARY KEY, spec TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
+    deletions INTEGER NOT NULL DEFAULT 0, last_example INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE versions (system TEXT, name TEXT, base TEXT, record TEXT, PRIMARY KEY (system, name));
 CREATE TABLE releases (system TEXT, number INTEGER, base TEXT, record TEXT, PRIMARY KEY (system, number));
+
+CREATE TABLE keys (hash TEXT PRIMARY KEY, id TEXT UNIQUE, record TEXT);
+CREATE TABLE tenants (name TEXT PRIMARY KEY);
+CREATE TABLE glossaries (id TEXT PRIMARY KEY, record TEXT);
 
 CREATE TABLE events (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE unreadable_events (payload TEXT, time REAL);
 CREATE TABLE examples (
     id INTEGER PRIMARY KEY AUTOINCREMENT, system TEXT, domain TEXT, supplied_test INTEGER,
-    input TEXT, label TEXT, time REAL, origin TEXT);
-CREATE INDEX examples_by_input ON examples (system, domain, supplied_test, input);
-CREATE INDEX examples_in_order ON examples (system, domain, id, time, origin);
+    key BLOB, context TEXT, region TEXT, dated REAL, time REAL, batch INTEGER, input TEXT, label TEXT);
+CREATE INDEX examples_by_key ON examples (system, key);
+CREATE INDEX examples_in_order ON examples (system, domain, id, time, batch, supplied_test);
+CREATE INDEX examples_by_import ON examples (batch) WHERE batch IS NOT NULL;
+CREATE TABLE imports (id INTEGER PRIMARY KEY AUTOINCREMENT, system TEXT, name TEXT, test INTEGER, time REAL);
 CREATE TABLE tried (example INTEGER, base TEXT, decision INTEGER, harmful INTEGER, PRIMARY KEY (example, base));
+-- Deleted examples that were tried: if they come back, they must still never be tests.
+CREATE TABLE tried_inputs (system TEXT, key BLOB, base TEXT, PRIMARY KEY (system, key, base)) WITHOUT ROWID;
 CREATE TABLE generations (system TEXT, number INTEGER, tests TEXT, PRIMARY KEY (system, number));
 
 CREATE TABLE outputs (model TEXT, example INTEGER, output TEXT, PRIMARY KEY (model, example));

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 
 from tunegate.engine.text.passage import WIDE, WORD, Escape, Mark, Piece
 
@@ -17,12 +18,23 @@ class Glossary:
     """The longest term wins. Letter case is ignored, but a term in capitals, such as IT, matches only so."""
 
     def __init__(self, terms: Mapping[str, str]) -> None:
+        self._terms = terms
         self._spellings: dict[tuple[str, ...], dict[str, str]] = {}
         self._lengths: dict[str, set[int]] = {}
         for term, translation in terms.items():
             if key := tuple(map(_folded, _TOKEN.findall(term))):
                 self._spellings.setdefault(key, {})[term] = translation
                 self._lengths.setdefault(key[0], set()).add(len(key))
+
+    @staticmethod
+    def together(glossaries: Sequence["Glossary"]) -> "Glossary":
+        """The first that has a term decides."""
+        return glossaries[0] if len(glossaries) == 1 else _together(*glossaries)
+
+    @cached_property
+    def of_translations(self) -> "Glossary":
+        """For the second half of a pivot, where the forced terms must stay as they are."""
+        return Glossary({translation: translation for translation in self._terms.values()})
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Each term's span and translation."""
@@ -48,6 +60,11 @@ class Glossary:
 
     def allows(self, text: str, translation: str) -> bool:
         return all(_folded(wanted) in _folded(translation) for _, _, wanted in self.find(text))
+
+
+@lru_cache(maxsize=16)
+def _together(*glossaries: Glossary) -> Glossary:
+    return Glossary({term: each for glossary in reversed(glossaries) for term, each in glossary._terms.items()})
 
 
 def _translation(written: str, spellings: Mapping[str, str], opens: bool) -> str | None:

@@ -31,7 +31,7 @@ _ICU = re.compile(rf"(?P<argument>\{{\w++\}}|#)|{_ICU_HEAD}|\}}\s*+{_CHOICE}|\}}
 def read_inline(pieces: Iterable[Piece], references: Container[str] | None = None) -> list[Piece]:
     """`references` are a Markdown file's link labels, in upper case. None means that it is plain text."""
     pairing = Pairing()
-    for piece in (part for piece in pieces for part in _choices(piece)):
+    for piece in (part for whole in pieces for part in _choices(whole)):
         if isinstance(piece, str):
             _scan(piece, pairing, references)
             continue

@@ -39,7 +39,7 @@ class _Token:
 
 
 def read_markup(text: str, options: TextOptions) -> Iterator[Piece]:
-    tokens, closers, place = _tokens(text, options.format == "html"), {}, 0
+    tokens, closers, place = _tokens(text, options.format == "html"), dict[int, str](), 0
     while place < len(tokens):
         token = tokens[place]
         if token.is_text:

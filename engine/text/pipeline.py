@@ -1,6 +1,7 @@
 """From a text to its translation, by way of questions to a model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from tunegate.engine.languages import primary_language
 from tunegate.engine.segmentation import clause_break
@@ -9,7 +10,7 @@ from tunegate.engine.text.options import TextOptions
 from tunegate.engine.text.passage import ANY_MARK, CLOSE, KEY, OPEN, WRAP, Passage
 from tunegate.engine.text.preparation import collapsed, escaper, read, spellable
 from tunegate.engine.text.projection import Span, outline, project, with_layout
-from tunegate.engine.text.recalling import recalled, stored_translation
+from tunegate.engine.text.recalling import recalled, recalled_as_written
 from tunegate.engine.text.sentences import blocks, peeled, sentences
 from tunegate.engine.text.speller import Speller
 from tunegate.engine.text.standins import mask
@@ -30,10 +31,7 @@ class Pipeline:
     rank: int = 0
 
     def translate(self, text: str) -> Steps[str]:
-        core = text.strip()
-        # Where the request is markup and so is the stored source, the stored translation is markup too.
-        as_written = self.options.format in ("text", "markdown") or "<" in core or "&" in core
-        if core and as_written and (found := stored_translation(core, self.options)):
+        if (core := text.strip()) and (found := recalled_as_written(core, self.options)):
             return text.replace(core, found, 1)
         passage = read(text, self.options, self.speller)
         if not passage.has_words:
@@ -84,7 +82,8 @@ class Pipeline:
                 return (yield from self._words(words))
             root = outline(sentence)
             spans = list(root.all())
-            output, *guesses = yield from together([self._words(words), *map(self._guess, spans)])
+            works: list[Steps[Any]] = [self._words(words), *map(self._guess, spans)]
+            output, *guesses = yield from together(works)
             if placed := project(root, output, dict(zip(spans, guesses, strict=True))):
                 return placed
         return (yield from self._between_marks(sentence))

@@ -92,7 +92,8 @@ def prepared_pairs(source: str, target: str, speller: Speller) -> Iterator[tuple
     if len(split[0]) != len(split[1]):
         split = [[block for block in blocks(side) if block.has_words] for side in sides]
     for pair in zip(*split, strict=True) if len(split[0]) == len(split[1]) else ():
-        if lesson := _masked_alike(*(side.without(OPEN + CLOSE + WRAP + KEY) for side in pair), speller):
+        shown, wanted = (side.without(OPEN + CLOSE + WRAP + KEY) for side in pair)
+        if lesson := _masked_alike(shown, wanted, speller):
             yield lesson
 
 

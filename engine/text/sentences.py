@@ -8,6 +8,7 @@ from tunegate.engine.segmentation import sentence_spans
 from tunegate.engine.text.passage import BREAK, CLOSE, KEY, OPEN, SIGN, WORD, WRAP, Passage
 
 _AS_READ = str.maketrans({WORD: "X", SIGN: "*", WRAP: " ", OPEN: None, CLOSE: None, KEY: None})
+_LAST_WORD = re.compile(rf"{WORD}(?={CLOSE}*+\.)")  # as "X." it would pass for an initial
 _UNSEEN = re.compile(f"[{OPEN}{CLOSE}{KEY}]")
 _TAG = re.compile(f"[{OPEN}{CLOSE}]")
 _BREAKS = re.compile(f"{BREAK}+")
@@ -25,11 +26,18 @@ def sentences(block: Passage, language: str, fits: Callable[[str], bool], split:
 
 
 def _sentences(block: Passage, language: str, fits: Callable[[str], bool], split: bool) -> list[Passage]:
-    starts = [start for start, _ in sentence_spans(block.text.translate(_AS_READ), language, fits, split)[1:]]
+    as_read = _LAST_WORD.sub(")", block.text).translate(_AS_READ)
+    starts = [start for start, _ in sentence_spans(as_read, language, fits, split)[1:]]
     if starts and _UNSEEN.search(block.text):
         seen = [place for place, letter in enumerate(block.text) if letter not in (OPEN, CLOSE, KEY)]
-        starts = [len(block.text[: seen[start]].rstrip(OPEN + KEY)) for start in starts]
+        starts = [_before_openers(block.text, seen[start]) for start in starts]
     return block.cut(starts)
+
+
+def _before_openers(text: str, place: int) -> int:
+    while place and text[place - 1] in (OPEN, KEY):
+        place -= 1
+    return place
 
 
 def partners(text: str) -> dict[int, int]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from babel import Locale
 
-from tunegate.engine.languages import language_name
-from tunegate.plugins.formats.locales import Languages, parse_tag
+from tunegate.engine.languages import language_name, parse_tag
+from tunegate.plugins.formats.locales import Languages
 
 _HEADINGS = {
     "source": {"source", "src", "q", "original", "msgid", "term"},

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from tunegate.core import Unit
 from tunegate.engine.documents.po_file import PLURAL_CONTEXT, plural_rule, read_po
+from tunegate.engine.languages import parse_tag
 from tunegate.plugins.formats.dates import date_if_clear
 from tunegate.plugins.formats.files import content_of
-from tunegate.plugins.formats.locales import Languages, parse_tag
+from tunegate.plugins.formats.locales import Languages
 from tunegate.plugins.formats.screening import Found, Skip, unless_fuzzy
 
 _MOST_BYTES = 50 * 2**20  # a catalog is parsed whole

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from tunegate.core import Unit
 from tunegate.engine.documents.safe_xml import Element, local_name
-from tunegate.plugins.formats.locales import Languages, parse_tag
+from tunegate.engine.languages import parse_tag
+from tunegate.plugins.formats.locales import Languages
 from tunegate.plugins.formats.screening import Found, Skip
 from tunegate.plugins.formats.xml_stream import language_of, plain_text, records
 

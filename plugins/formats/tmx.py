@@ -6,8 +6,9 @@ from pathlib import Path
 
 from tunegate.core import Unit
 from tunegate.engine.documents.safe_xml import Element
+from tunegate.engine.languages import parse_tag
 from tunegate.plugins.formats.dates import date_if_clear
-from tunegate.plugins.formats.locales import Languages, parse_tag
+from tunegate.plugins.formats.locales import Languages
 from tunegate.plugins.formats.screening import Found, Skip
 from tunegate.plugins.formats.tmx_writer import TOOL, restored
 from tunegate.plugins.formats.xml_stream import child, language_of, plain_text, records

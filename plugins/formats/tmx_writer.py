@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import BinaryIO
 
 from tunegate.core import Spec, Unit
-from tunegate.plugins.formats.locales import parse_tag
+from tunegate.engine.languages import parse_tag
 
 TOOL = "tunegate"
 # What XML cannot hold is spelled `_x0004_`, as in Office files. So is the start of text that looks like that.

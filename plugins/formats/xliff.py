@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from tunegate.core import Unit
 from tunegate.engine.documents.safe_xml import Element, local_name
-from tunegate.engine.documents.xliff_inline import inline_text
+from tunegate.engine.documents.xliff_inline import inline_text, unit_context
+from tunegate.engine.languages import parse_tag
 from tunegate.plugins.formats.dates import date_if_clear
-from tunegate.plugins.formats.locales import Languages, parse_tag
+from tunegate.plugins.formats.locales import Languages
 from tunegate.plugins.formats.screening import Found, Skip, unless_fuzzy
 from tunegate.plugins.formats.xml_stream import child, language_of, plain_text, records
 
 _FINISHED = {"translated", "signed-off", "final"}
 _TRADOS_UNFINISHED = {"Draft", "RejectedTranslation", "RejectedSignOff"}
 _MEMOQ_UNFINISHED = {"NotStarted", "PreTranslated", "PartiallyEdited", "MachineTranslated", "Rejected"}
-_CONTEXT_TYPES = {"x-context", "x-gettext-msgctxt", "x-po-msgctxt"}
 
 
 class Segment(NamedTuple):
@@ -42,7 +42,7 @@ def xliff_units(path: Path, languages: Languages) -> Iterator[Found]:
 
 
 def _pairs(unit: Element, region: str) -> Iterator[Found]:
-    context, file_date = _context(unit), date_if_clear(_inherited(unit, "date"))
+    context, file_date = unit_context(unit), date_if_clear(_inherited(unit, "date"))
     for source, target, fuzzy, dated in _segments_2(unit) if local_name(unit) == "unit" else _segments_1(unit):
         if _inherited(unit, "translate") == "no":
             yield Skip.NOT_TO_TRANSLATE
@@ -90,11 +90,6 @@ def _segments_1(unit: Element) -> Iterator[Segment]:
 def _marked_segments(element: Element | None) -> dict[str, Element]:
     marks = [] if element is None else element.iterfind(".//{*}mrk[@mtype='seg']")
     return {mark.get("mid", str(place)): mark for place, mark in enumerate(marks)}
-
-
-def _context(unit: Element) -> str:
-    fields = unit.iterfind("{*}context-group/{*}context")
-    return next((plain_text(each).strip() for each in fields if each.get("context-type") in _CONTEXT_TYPES), "")
 
 
 def _inherited(element: Element, attribute: str) -> str:

@@ -58,7 +58,7 @@ def split(examples: Sequence[Example], tests: Mapping[str, Sequence[Example]], m
 
 def _latest(examples: Iterable[Example]) -> Iterable[Example]:
     """A later correction of a source replaces the earlier one."""
-    return {(pair.domain, pair.supplied_test, pair.input): pair for pair in examples}.values()
+    return {(pair.domain, pair.supplied_test, pair.input, pair.variant): pair for pair in examples}.values()
 
 
 def _test_set(

@@ -15,7 +15,7 @@ from tunegate.core.settings import MOST_BEAMS
 from tunegate.engine.languages import parse_pair, primary_language
 
 if TYPE_CHECKING:
-    from tunegate.engine import Translator
+    from tunegate.engine import TextOptions, Translator
     from tunegate.engine.checkpoints import Checkpoint
 
 MOST_CHARACTERS = 10_000
@@ -41,8 +41,11 @@ class TranslationModel:
     def predict(self, inputs: Sequence[Any]) -> list[Any]:
         return self.translator.translate(inputs, beam_size=self.beam_size)
 
-    async def predict_async(self, inputs: Sequence[Any]) -> list[Any]:
-        return await self.translator.translate_async(inputs, beam_size=self.beam_size)
+    async def translate_async(self, texts: Sequence[str], options: TextOptions) -> list[str]:
+        return await self.translator.translate_async(texts, self.beam_size, options)
+
+    async def alternatives_async(self, texts: Sequence[str], count: int, options: TextOptions) -> list[list[str]]:
+        return await self.translator.alternatives_async(texts, count, options)
 
     @property
     def memory(self) -> Mapping[int, int]:
@@ -64,10 +67,11 @@ class Translation:
     def prepare(self, name: str, options: Mapping[str, Any], recorded: Spec | None) -> Spec:
         from tunegate.engine.prefixes import source_prefix
 
-        source, target = parse_pair(name)
+        pair = name.rpartition("/")[2]
+        source, target = parse_pair(pair)
         chosen = Options.read(options, f"systems.{name}")
         before = recorded.options if recorded else {}
-        model, is_fallback = _model(name, chosen.model or self._settings.model, chosen.fallback_model, before)
+        model, is_fallback = _model(pair, chosen.model or self._settings.model, chosen.fallback_model, before)
         source_prefix(model, source, target)
         usual_embedder = _ENGLISH_EMBEDDER if primary_language(source) == "en" else _MULTILINGUAL_EMBEDDER
         embedder = chosen.embedder or before.get("embedder") or usual_embedder

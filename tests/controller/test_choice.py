@@ -1,5 +1,6 @@
 import time
 
+from tests.support.planning import store
 from tests.support.thermometer import readings
 from tunegate.controller.intake import Intake
 from tunegate.controller.loop import close_interrupted, preview
@@ -12,10 +13,10 @@ from tunegate.fip.impacts import Impact
 def prepare(workspace, gains=(), tried=0, new=50):
     """A system with a history of runs that gained `gains`."""
     system, knowledge = workspace.system(None), workspace.knowledge
-    knowledge.examples.add_imported("probe", readings(tried, 4, start=100), test=False)
-    knowledge.examples.mark_tried(system.spec, knowledge.examples.all(system.spec), 0, harmful=False)
-    knowledge.examples.add_imported("probe", readings(100, 4), test=True)
-    knowledge.examples.add_imported("probe", readings(new, 4, start=50), test=False)
+    store(workspace, readings(tried, 4, start=100), test=False)
+    knowledge.examples.mark_tried(system.spec, knowledge.examples.in_view(system.spec), 0, harmful=False)
+    store(workspace, readings(100, 4), test=True)
+    store(workspace, readings(new, 4, start=50), test=False)
     alike = {"tactic": "recalibrate", "parent": "base", "recipe": {}, "features": {"bias": 4}, "margin": 1}
     place = {"trained_domain": "kitchen", "domain": "kitchen"}
     impacts = [

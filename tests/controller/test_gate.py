@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.support.planning import store
 from tests.support.thermometer import Closeness, readings
 from tunegate.controller import gate
 from tunegate.controller.monitor import Observation
@@ -17,7 +18,7 @@ def observe(workspace, tmp_path_factory):
 
     def observe(**offsets):
         for domain, offset in offsets.items():
-            workspace.knowledge.examples.add_imported("probe", readings(120, offset, domain), test=True)
+            store(workspace, readings(120, offset, domain), test=True)
         return Observation(workspace, workspace.system(None))
 
     return observe

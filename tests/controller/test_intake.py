@@ -2,6 +2,7 @@ import time
 
 from tunegate.controller.intake import Intake
 from tunegate.controller.monitor import DriftWatch, domain_weights
+from tunegate.core import Unit
 from tunegate.core.events import RETENTION_SECONDS
 from tunegate.core.records import Feedback, Traffic
 
@@ -13,7 +14,7 @@ def deliver(workspace, stream, *events):
 
 
 def labels(workspace):
-    return [example.label for example in workspace.knowledge.examples.all(workspace.system(None).spec)]
+    return [example.label for example in workspace.knowledge.examples.in_view(workspace.system(None).spec)]
 
 
 def correction(label):
@@ -33,9 +34,9 @@ def test_an_unreadable_event_does_not_block_the_log(workspace):
 
 def test_importing_an_old_file_again_does_not_undo_a_correction(workspace):
     intake, system = Intake(workspace), workspace.system(None)
-    intake.store_import(system, [(1, 5, "general")], test=False)
+    intake.store_import(system, [Unit(1, 5, "general")])
     deliver(workspace, "feedback", correction(6))
-    assert intake.store_import(system, [(1, 5, "general")], test=False) == (0, {"already stored": 1})
+    assert intake.store_import(system, [Unit(1, 5, "general")]) == (None, 0)
     assert labels(workspace) == [5, 6]
 
 

@@ -118,7 +118,5 @@ def test_a_rollback_is_not_undone_by_the_run_that_was_continuing_its_version(ser
 
 def test_an_import_reports_what_it_left_out(server):
     examples = [(1, 2, "attic"), (1, 2, "attic"), ("warm", 2, "attic")]
-    assert store(server, "adviser", examples) == {
-        "imported": 1,
-        "reasons": {"already stored": 1, "not a number": 1},
-    }
+    stored = store(server, "adviser", examples)
+    assert (stored["imported"], stored["reasons"]) == (1, {"already stored": 1, "not a number": 1})

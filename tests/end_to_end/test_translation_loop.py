@@ -145,7 +145,7 @@ def test_mistakes_get_one_clear_line(default_server):
     assert "not served" in error("translate", "--system", "en-it", "cat")
     assert "Available: finetune" in error("adapt", "--tactic", "pray")
     assert "There is no decision 999" in error("explain", 999)
-    assert "the formats for en-fr are .tsv, .csv" in error("import", "memory.pdf")
+    assert "not one of the translation formats: .tmx" in error("import", "memory.pdf")
     assert "No such file" in error("import", "absent.tsv")
     assert "Nothing awaits approval" in error("approve")
     assert "already running" in error("serve")

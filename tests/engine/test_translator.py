@@ -11,6 +11,7 @@ from tests.support.processes import eventually
 from tunegate.engine import Translator
 from tunegate.engine.checkpoints import fetch
 from tunegate.engine.codec import Codec
+from tunegate.engine.segmentation import split_sentences
 
 T5 = "google-t5/t5-small"
 
@@ -37,17 +38,18 @@ def test_awaiting_gives_the_same_for_short_and_long_requests(marian):
 
 @pytest.mark.parametrize("pause", [0, 2])
 def test_cancelling_a_long_request_stops_it_even_while_it_is_prepared(marian, pause, monkeypatch):
-    translator, jobs, start = Translator.load(marian, "en", "fr"), [], Translator._start
-    monkeypatch.setattr(Translator, "_start", lambda *arguments: jobs.append(start(*arguments)) or jobs[0])
+    translator, jobs = Translator.load(marian, "en", "fr"), []
+    kind, submit = type(translator._generator), type(translator._generator).submit
+    monkeypatch.setattr(kind, "submit", lambda *arguments: jobs.append(submit(*arguments)) or jobs[0])
 
     async def give_up():
-        task = asyncio.create_task(translator.translate_async(toy.sentences(5000, seed=9), 16))
+        task = asyncio.create_task(translator.translate_async(toy.sentences(10_000, seed=9), 16))
         await asyncio.sleep(pause)
         task.cancel()
-        await asyncio.to_thread(eventually, lambda: jobs and jobs[0].outputs.done())
+        await asyncio.to_thread(eventually, lambda: jobs and jobs[0].done())
 
     asyncio.run(give_up())
-    assert jobs[0].outputs.cancelled()
+    assert jobs[0].cancelled()
 
 
 def test_pairs_of_one_model_share_its_weights_until_the_last_lets_go(marian):
@@ -78,7 +80,7 @@ def test_the_unknown_token_is_never_taught_and_special_tokens_are_text():
 
 def test_a_sentence_longer_than_the_window_is_split(marian):
     codec = Codec(fetch(str(marian)), "en", "fr")
-    sentences = codec.segment("cat dog " * 500).sentences
+    sentences = split_sentences("cat dog " * 500, "en", codec.fits)
     assert " ".join(sentences).split() == ["cat", "dog"] * 500
     assert max(len(codec.encode(sentence)) for sentence in sentences) <= 64
 

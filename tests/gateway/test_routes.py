@@ -1,47 +1,24 @@
 import asyncio
 import json
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack
 
 import pytest
-from fastapi.testclient import TestClient
 
 from tests.support.processes import eventually
-from tunegate.controller.knowledge import Knowledge
-from tunegate.controller.registration import register_systems
-from tunegate.core import Settings
-from tunegate.core.home import Home
+from tests.support.stack import gateway
 from tunegate.core.records import Release
 from tunegate.core.snapshot import SNAPSHOT, read_snapshot, say_adapting
 from tunegate.engine import Translator
 from tunegate.gateway import releases
 from tunegate.gateway.admission import MOST_CHARACTERS, MOST_REQUESTS
-from tunegate.gateway.app import build_app
+from tunegate.gateway.callers import ANONYMOUS
 from tunegate.gateway.deployment import gpu_share
-from tunegate.gateway.service import Service
+from tunegate.gateway.translating import Order, translate
 from tunegate.plugins.translation.kind import Translation
 
 KEY = {"authorization": "Bearer secret"}
 ASK = {"q": "cat dog tree.", "source": "en", "target": "fr"}
 TEACH = {"source": "en", "target": "fr", "pairs": [{"q": "cat.", "s": "chat."}]}
-
-
-@contextmanager
-def gateway(home, marian, release=None, more=(), **changes):
-    systems = {name: {} for name in ("en-fr", "en-de", "en-es", *more)}
-    settings = Settings(home=home, api_key="secret", model=str(marian), systems=systems, **changes)
-    with closing(Knowledge(Home(settings).knowledge)) as knowledge:
-        snapshot = register_systems(settings.systems, settings, knowledge)
-    if release:
-        snapshot.systems["en-fr"].release = release
-        Home(settings).artifacts().write(SNAPSHOT, snapshot)
-    with (
-        closing(Service(settings)) as service,
-        closing(Home(settings).event_log(snapshot.installation)) as log,
-        TestClient(build_app(service), "http://localhost") as client,
-    ):
-        client.events = lambda stream: [json.loads(each.payload) for each in log.tail(stream, None, 3)]
-        client.service = service
-        yield client
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +78,13 @@ def test_teaching_and_administering_need_the_key(client, route):
 
 
 @pytest.mark.parametrize(
-    "header", [{"x-forwarded-port": "443"}, {"via": "1.1 proxy"}, {"host": "translate.example"}]
+    "header",
+    [
+        {"x-forwarded-port": "443"},
+        {"via": "1.1 proxy"},
+        {"host": "translate.example"},
+        {"origin": "https://a.example"},
+    ],
 )
 def test_through_a_proxy_translating_needs_the_key(client, header):
     assert client.post("/translate", json=ASK, headers=header).status_code == 400
@@ -149,14 +132,16 @@ def test_waiting_requests_share_a_load_and_get_the_release_that_is_current_at_it
 
     def slow_load(kind, spec, threads):
         loads.append(spec.name)
-        eventually(lambda: client.service._admission._requests == 6 or len(loads) > 1)
+        eventually(lambda: client.service.admission._requests == 6 or len(loads) > 1)
         snapshot = read_snapshot(client.service.store)
         snapshot.systems[spec.name].release = Release(number=7)
         client.service.store.write(SNAPSHOT, snapshot)
         return load(kind, spec, threads)
 
     async def ask():
-        answers = [client.service.predict(system, "general", ["cat."]) for system in ["en-de", "en-fr-CA"] * 3]
+        answers = [
+            translate(client.service, Order(ANONYMOUS, ["cat."], "en", each)) for each in ["de", "fr-CA"] * 3
+        ]
         return await asyncio.gather(*answers)
 
     with gateway(tmp_path, marian, more=["en-fr-CA"], memory_budget_mb=1) as client:
@@ -181,7 +166,7 @@ def test_a_model_that_fails_to_load_on_demand_is_tried_again_later(tmp_path, mar
 
 
 def test_a_full_queue_refuses_with_retry_after_and_bulk_leaves_room_for_short_requests(client):
-    admission = client.service._admission
+    admission = client.service.admission
     with admission.place(MOST_CHARACTERS), ExitStack() as others:
         refused = client.post("/translate", json=ASK | {"q": "cat dog. " * 300})
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "30")

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 
 from tunegate.controller.mdp import Option, Problem
+from tunegate.core import Unit
 
 
 @dataclass
@@ -37,3 +38,7 @@ def random_problem(seed, horizon, tactics, budget, possible=0.8):
 
     utility = Demanding([chance.uniform(0, 3) for _ in range(horizon)])
     return Problem([option(number) for number in range(tactics)], utility, ["m"], horizon, budget)
+
+
+def store(workspace, examples, test):
+    workspace.knowledge.ledger.add_import("probe", [Unit(*each) for each in examples], "", test=test, preview=False)

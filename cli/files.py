@@ -1,0 +1,46 @@
+"""Finds the plugin for a file, and writes files whole or not at all."""
+
+import uuid
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Protocol, TypeVar
+
+from tunegate.core import TunegateError
+
+
+class _Format(Protocol):
+    @property
+    def kinds(self) -> Collection[str]: ...
+
+    @property
+    def suffixes(self) -> tuple[str, ...]: ...
+
+
+FormatT = TypeVar("FormatT", bound=_Format)
+
+
+def format_of(path: Path, formats: Iterable[FormatT], kind: str) -> FormatT:
+    suitable = [each for each in formats if kind in each.kinds]
+    for each in suitable:
+        if path.name.lower().endswith(each.suffixes):
+            return each
+    suffixes = ", ".join(suffix for each in suitable for suffix in each.suffixes) or "none"
+    raise TunegateError(f"{path} is not one of the {kind} formats: {suffixes}.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """What the path held stays until the new content is complete."""
+    if path.exists() and not path.is_file():  # such as /dev/stdout
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with scratch.open("wb") as file:
+            yield file
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
