@@ -5,6 +5,7 @@ python -m benchmarks.scale PAIRS.tsv [SIZE ...]
 A TMX of each size is made by adding an invented word to each source of the file. Memory is each process's peak.
 """
 
+import asyncio
 import itertools
 import re
 import statistics
@@ -13,10 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.common import T5, read, seconds, sentences
+from benchmarks.serving import load
 from tests.support.processes import TUNEGATE, Tunegate, running
 from tunegate.core import Spec, Unit
 from tunegate.plugins.formats.tmx_writer import TmxWriter
@@ -42,10 +43,7 @@ def imported(server: Tunegate, path: Path) -> int:
 
 
 def requests_a_second(server: Tunegate, texts: list[str]) -> float:
-    with ThreadPoolExecutor(32) as clients:
-        return statistics.median(
-            len(texts) / seconds(lambda: list(clients.map(server.translate, texts))) for _ in "abc"
-        )
+    return statistics.median(asyncio.run(load(server.url, texts))[0] for _ in range(7))
 
 
 def slowest_correction(server: Tunegate) -> float:

@@ -6,6 +6,8 @@ import sentencex
 
 from tunegate.engine.languages import primary_language
 
+_WINDOW = 8000
+
 
 def sentence_spans(
     text: str, language: str, fits: Callable[[str], bool], split: bool = True
@@ -13,7 +15,7 @@ def sentence_spans(
     """Of the sentences that have a letter, less their whitespace. What does not fit is split, not cut."""
     spans, start = [], 0
     for line in text.splitlines(keepends=True):
-        for sentence in sentencex.segment(primary_language(language), line) if split and line.strip() else [line]:
+        for sentence in _sentences(line, primary_language(language)) if split and line.strip() else [line]:
             for piece in _fitting(sentence, fits):
                 if any(letter.isalpha() for letter in piece):
                     spans.append((start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())))
@@ -30,6 +32,20 @@ def clause_break(text: str) -> int | None:
     quarter = len(text) // 4
     breaks = (text.rfind(mark, quarter, 3 * quarter) for mark in ("; ", ": ", ", ", " "))
     return next((found + 1 for found in breaks if found > 0), None)
+
+
+def _sentences(line: str, language: str) -> Iterator[str]:
+    """A window at a time, since sentencex takes quadratic time on some text."""
+    start = 0
+    while start < len(line):
+        window = line[start : start + _WINDOW]
+        *whole, last = sentencex.segment(language, window) or [window]
+        if start + len(window) == len(line):
+            whole.append(last)
+        elif sum(map(len, whole)) < _WINDOW // 4:
+            whole.append(last[: clause_break(last)])
+        yield from whole
+        start += sum(map(len, whole))
 
 
 def _fitting(text: str, fits: Callable[[str], bool]) -> Iterator[str]:

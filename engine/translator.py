@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,9 +19,10 @@ from tunegate.engine.network import best_device, give_back_memory, load_network
 from tunegate.engine.reference import ReferenceGenerator
 from tunegate.engine.text.options import TextOptions
 from tunegate.engine.text.pipeline import Pipeline
-from tunegate.engine.text.steps import together
+from tunegate.engine.text.steps import in_turn, together
 
 _PLAIN = TextOptions()
+_CHARACTERS_AT_ONCE = 150_000
 _TOKENIZER_BYTES = 40 * 2**20
 
 
@@ -48,6 +50,12 @@ def _build(checkpoint: Checkpoint, codec: Codec, threads: int) -> Generator:
     reference = ReferenceGenerator(network.to(best_device()), codec)
     reference.use_threads(threads)
     return reference
+
+
+def _groups(texts: Sequence[str], characters: int) -> Iterator[list[str]]:
+    placed = zip(itertools.accumulate(map(len, texts)), texts, strict=True)
+    for _, group in itertools.groupby(placed, key=lambda each: each[0] // characters):
+        yield [text for _, text in group]
 
 
 @dataclass(frozen=True)
@@ -97,7 +105,9 @@ class Translator:
     ) -> list[list[str]]:
         """For each text, the different results among a beam search's best `count + 1`, the best first."""
         results = await self._job(texts, count + 1, replace(options, recall=None), count).run_async()
-        return [list(dict.fromkeys(results[number :: len(texts)])) for number in range(len(texts))]
+        return [
+            list(dict.fromkeys(results[start : start + count + 1])) for start in range(0, len(results), count + 1)
+        ]
 
     def _job(self, texts: Sequence[str], beam_size: int, options: TextOptions, runners_up: int) -> Job:
         if isinstance(texts, str):
@@ -105,5 +115,8 @@ class Translator:
         if not 1 <= beam_size <= MOST_BEAMS:
             raise ValueError(f"beam_size must be from 1 to {MOST_BEAMS}")
         pipelines = [Pipeline(self._codec, options, beam_size, rank) for rank in range(runners_up + 1)]
-        steps = together(pipeline.translate(text) for pipeline in pipelines for text in texts)
+        steps = in_turn(
+            together(pipeline.translate(text) for text in group for pipeline in pipelines)
+            for group in _groups(texts, _CHARACTERS_AT_ONCE // len(pipelines))
+        )
         return Job(steps, self._codec, self._generator.submit, len(pipelines) * sum(map(len, texts)))

@@ -6,6 +6,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class Memory:
             return None
         usual_region = get_global("likely_subtags").get(language, "").rpartition("_")[2]
 
+        @lru_cache(maxsize=8)  # a text of one sentence is asked for as both
         def recall(text: str) -> str | None:
             key = input_key(text)
             entries = [*self._fresh.get(key, ()), *(entry for file in self._stored for entry in file.find(key))]

@@ -91,7 +91,7 @@ class Pipeline:
     def _guess(self, span: Span) -> Steps[list[str]]:
         """Out of its sentence a word or two is often misread, and otherwise so between quotation marks."""
         _, words, _ = peeled(span.words, signs=False)
-        if not words.has_words or not self.speller.fits((masked := mask(words, 0, self.speller)).text):
+        if not words.has_words or not self._can_ask((masked := mask(words, 0, self.speller)).text):
             return []
         forms = [masked.text, f'"{masked.text}"'] if words.text.count(" ") < 2 else [masked.text]
         outputs = yield [Question(form, self.beams) for form in forms]
@@ -103,7 +103,7 @@ class Pipeline:
         doubtful, cut_short = None, False
         for style, beams in enumerate(attempts[: 2 if len(words.text) <= _LONGEST_TO_RETRY_WHOLE else 1]):
             masked = mask(words, style, self.speller)
-            if cut_short or not (self.speller.can_spell(masked.text) and self.speller.fits(masked.text)):
+            if cut_short or (words.marks and not self._can_ask(masked.text)):
                 continue
             [output] = yield [Question(masked.text, beams, self.rank)]
             if not is_broken(masked.text, output) and (translation := masked.unmask(output)):
@@ -118,6 +118,9 @@ class Pipeline:
         ):
             return Passage.join((yield from together(map(self._part, words.cut([at])))))
         return doubtful or ((yield from self._between_marks(words)) if words.marks else words)
+
+    def _can_ask(self, text: str) -> bool:
+        return self.speller.can_spell(text) and self.speller.fits(text)
 
     def _between_marks(self, sentence: Passage) -> Steps[Passage]:
         """Clumsy, but every mark stays where it is."""

@@ -67,7 +67,7 @@ def collapsed(sentence: Passage, escape: Escape) -> Passage:
     """An element with no words in it, such as `<b>10</b>`, moves as one word."""
     edges: list[int] = []
     for start, end in sorted(partners(sentence.text).items()):
-        if start < end and start >= max(edges, default=0) and not Passage(sentence.text[start:end]).has_words:
+        if start < end and start >= (edges[-1] if edges else 0) and not Passage(sentence.text[start:end]).has_words:
             edges += [start, end + 1]
     parts = sentence.cut(edges)
     for number in range(1, len(parts), 2):

@@ -1,7 +1,10 @@
 """Work that stops to ask a model, so that all of a request's sentences share each round of questions."""
 
+import itertools
 from collections.abc import Generator, Iterable
 from typing import NamedTuple, TypeVar
+
+_MOST_AT_ONCE = 4096
 
 ResultT = TypeVar("ResultT")
 
@@ -17,6 +20,21 @@ Steps = Generator[list[Question], list[str], ResultT]
 
 
 def together(works: Iterable[Steps[ResultT]]) -> Steps[list[ResultT]]:
+    """Some thousands at a time, since work that waits takes far more memory than its text."""
+    results, rest = list[ResultT](), iter(works)
+    while some := list(itertools.islice(rest, _MOST_AT_ONCE)):
+        results += [(yield from some[0])] if len(some) == 1 else (yield from _in_step(some))
+    return results
+
+
+def in_turn(works: Iterable[Steps[list[ResultT]]]) -> Steps[list[ResultT]]:
+    results: list[ResultT] = []
+    for work in works:
+        results += yield from work
+    return results
+
+
+def _in_step(works: Iterable[Steps[ResultT]]) -> Steps[list[ResultT]]:
     running = dict(enumerate(works))
     results: dict[int, ResultT] = {}
     replies: dict[int, list[str]] = {}
