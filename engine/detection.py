@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from tunegate.engine.languages import primary_language
 
 _CHARACTERS_READ = 2000
-_NOT_PROSE = re.compile(r"<[^<>]*+>|&#?\w++;|\{[^{}]*+\}|(?<!\S)[^\s/@%]*+[/@%]\S*+")
+_NOT_PROSE = re.compile(
+    r"<[^<>]*+>|&#?\w++;|\{[\w.]*+\}|\{\w++, *+\w++,|\b(?:one|other) ?\{|(?:https?://|@)[!-~]++|%[\d.$]*+[a-z]"
+)
 _MOST_GUESSES = 3
 # A few words are weak evidence, so a language that the caller is likely to send counts for more.
-_WEIGHT_OF_LIKELY, _WEIGHT_OF_POSSIBLE = 200, 20
+_WEIGHT_OF_LIKELY, _WEIGHT_OF_POSSIBLE = 200, 50
 
 
 class Guess(NamedTuple):
@@ -28,8 +30,8 @@ def _identifier() -> Any:
 
 
 def detect(text: str, likely: Collection[str] = (), possible: Collection[str] = ()) -> list[Guess]:
-    """The best first. None for a text without words."""
-    prose = _NOT_PROSE.sub(" ", text).strip()[:_CHARACTERS_READ]
+    """The best first. Empty for a text without words."""
+    prose = _NOT_PROSE.sub(" ", text[: 100 * _CHARACTERS_READ]).strip()[:_CHARACTERS_READ]
     if not any(letter.isalpha() for letter in prose):
         return []
     weights = dict.fromkeys(map(primary_language, possible), _WEIGHT_OF_POSSIBLE)

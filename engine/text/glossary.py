@@ -1,12 +1,14 @@
 """Terms whose translation is fixed."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from tunegate.engine.text.passage import WIDE, WORD, Escape, Mark, Piece
+from tunegate.engine.text.passage import CLOSE, OPEN, WIDE, WORD, Escape, Mark, Passage
 
+_TAG = re.compile(f"[{OPEN}{CLOSE}]")
 _TOKEN = re.compile(rf"[{WIDE}]|(?:[^\W{WIDE}]|[\u0300-\u036f])++|\S")
 
 
@@ -14,8 +16,12 @@ def _folded(token: str) -> str:
     return unicodedata.normalize("NFC", token).casefold().replace("’", "'")
 
 
+def _as_read(mark: Mark) -> str:
+    return " " if mark.kind in (OPEN, CLOSE) else mark.reads or " "
+
+
 class Glossary:
-    """The longest term wins. Letter case is ignored, but a term in capitals, such as IT, matches only so."""
+    """The longest term wins. Case is ignored, but for acronyms such as IT and kept names such as Apple."""
 
     def __init__(self, terms: Mapping[str, str]) -> None:
         self._terms = terms
@@ -51,12 +57,20 @@ class Glossary:
                     break
             place += step
 
-    def marked(self, text: str, escape: Escape) -> Iterator[Piece]:
-        done = 0
-        for start, end, translation in self.find(text):
-            yield from (text[done:start], Mark(WORD, escape(translation), translation, translation))
-            done = end
-        yield text[done:]
+    def marked(self, words: Passage, escape: Escape) -> Passage:
+        """A term may take in whole marks, as `Node.js server` does, but no part of one."""
+        # A tag reads as a space, so that the words of its attributes are no terms.
+        readings = [[_as_read(each)] if isinstance(each, Mark) else each for each in words.pieces()]
+        edges = itertools.accumulate((len(each) for reading in readings for each in reading), initial=0)
+        places = {edge: place for place, edge in enumerate(edges)}
+        found = [
+            (places[start], places[end], translation)
+            for start, end, translation in self.find("".join(map("".join, readings)))
+            if start in places and end in places and not _TAG.search(words.text, places[start], places[end])
+        ]
+        parts = words.cut(edge for start, end, _ in found for edge in (start, end))
+        parts[1::2] = [Passage(WORD, (Mark(WORD, escape(it), it, it),)) for *_, it in found]
+        return Passage.join(parts)
 
     def allows(self, text: str, translation: str) -> bool:
         return all(_folded(wanted) in _folded(translation) for _, _, wanted in self.find(text))
@@ -71,7 +85,7 @@ def _translation(written: str, spellings: Mapping[str, str], opens: bool) -> str
     if written in spellings:
         return spellings[written]
     for term, translation in spellings.items():
-        if term.isupper():
+        if term.isupper() or (term == translation and term[0].isupper() and written[0].islower()):
             continue
         if written.isupper() and len(written) > 1:
             return translation.upper()

@@ -3,53 +3,47 @@
 import re
 from collections.abc import Container, Iterable
 
-from tunegate.engine.text.passage import BREAK, SIGN, WORD, Mark, Piece, marking, verbatim
-from tunegate.engine.text.protection import NUMERAL, PROTECTED, protected
-from tunegate.engine.text.tags import BLOCKS, TAG, UNTRANSLATED, Pairing
+from tunegate.engine.text.choices import split_choices
+from tunegate.engine.text.passage import BREAK, SIGN, WORD, Mark, Piece, verbatim
+from tunegate.engine.text.protection import PROTECTED, protected
+from tunegate.engine.text.tags import BLOCKS, OPTED_OUT, TAG, UNTRANSLATED, Pairing
 
-_MARKUP = "|".join(
-    (
-        r"(?P<code>(?<!`)(?P<ticks>`{1,3}+)(?!`).{1,1000}?(?<!`)(?P=ticks)(?!`)"
-        rf"|<(?P<element>{'|'.join(sorted(UNTRANSLATED))})\b[^<>]*+>[^<]*+</(?P=element)>"
-        r"|<[a-z]++:[^\s<>]++>|<[^\s<>@]++@[^\s<>]++>|<!--[^<>]*+>|\[\^[\w-]++\])",
-        r"(?P<entity>&(?:[a-zA-Z]\w{1,30}|#x?[\da-fA-F]{1,7});|\\[*_`\[\]<>#|~]|^\[[ xX]\])",
-        TAG,
-        r"(?P<target>\](?:\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+\)|\[[\w .-]{1,100}\]))",
-    )
+_BB = "b|i|u|s|url|color|size|font|quote|center|spoiler"
+CODE = (
+    r"(?P<code>(?<![`\w])(?P<ticks>`{1,3}+)(?!`)(?s:.){1,1000}?(?<!`)(?P=ticks)(?!`)"
+    rf"|<(?P<element>(?:{'|'.join(sorted(UNTRANSLATED))})\b|\w++(?=\s[^<>]{{0,500}}?{OPTED_OUT}))"
+    r"(?s:.){1,1000}?</(?P=element)>|\[(?P<bb_code>code|img)\].{0,1000}?\[/(?P=bb_code)\]"
+    r"|<[a-z]++:[^\s<>]++>|<[^\s<>@]++@[^\s<>]++>|<!--(?s:.){0,1000}?-->|\[\^[\w-]++\])"
+)
+LABEL = r"\[(?P<label>[^\[\]]{1,100})\](?:\[\]|(?![(\[]))"
+_MARKUP = (
+    CODE,
+    r"(?P<entity>&(?:[a-zA-Z]\w{1,30}|#x?[\da-fA-F]{1,7});|\\[*_`\[\]<>#|~\"]|^\[[ xX]\])",
+    TAG,
+    r"(?P<target>\](?:\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+\)|\[[\w .-]{1,100}\]))",
+    PROTECTED,
 )
 _EMPHASIS = r"(?P<bracket>!?\[)|(?P<emphasis>\*{1,3}+|~~%s)"
-_IN_TEXT = re.compile("|".join((_MARKUP, PROTECTED, r"(?P<private>(?<!\w)_++[a-zA-Z]\w*+)", _EMPHASIS % "")))
-_IN_MARKDOWN = re.compile(
-    "|".join((_MARKUP, PROTECTED, r"\[(?P<label>[^\[\]]{1,100})\](?:\[\]|(?![(\[]))", _EMPHASIS % "|_{1,3}+"))
-)
-_CHOICE = r"(?:=\d++|\w++)\s*+\{"
-_ICU_HEAD = rf"\{{\s*+\w++\s*+,\s*+(?:plural|select|selectordinal)\s*+,\s*+(?:offset:\d++\s*+)?{_CHOICE}"
-_HAS_CHOICES = re.compile(_ICU_HEAD)
-_ICU = re.compile(rf"(?P<argument>\{{\w++\}}|#)|{_ICU_HEAD}|\}}\s*+{_CHOICE}|\}}\s*+\}}")
+_ONLY_IN_TEXT = rf"(?P<private>(?<!\w)_++[a-zA-Z]\w*+)|(?P<bb>\[/?(?:{_BB})(?:=[^\[\]]{{1,500}})?\])"
+_IN_TEXT = re.compile("|".join((*_MARKUP, _ONLY_IN_TEXT, _EMPHASIS % "")))
+_IN_MARKDOWN = re.compile("|".join((*_MARKUP, LABEL, _EMPHASIS % "|_{1,3}+")))
+
+
+def is_defined(label: str, references: Container[str]) -> bool:
+    return " ".join(label.replace("\n>", " ").split()).upper() in references
 
 
 def read_inline(pieces: Iterable[Piece], references: Container[str] | None = None) -> list[Piece]:
     """`references` are a Markdown file's link labels, in upper case. None means that it is plain text."""
     pairing = Pairing()
-    for piece in (part for whole in pieces for part in _choices(whole)):
+    for piece in (part for whole in pieces for part in split_choices(whole)):
         if isinstance(piece, str):
             _scan(piece, pairing, references)
             continue
         if piece.kind == BREAK:
-            pairing.give_up(lambda name: not name[0].isalpha())
+            pairing.give_up(lambda name: not name[0].isalnum())
         pairing.pieces.append(piece)
     return pairing.pieces
-
-
-def _choices(piece: Piece) -> Iterable[Piece]:
-    """Each branch of an ICU plural or select is translated by itself."""
-    if isinstance(piece, Mark) or not _HAS_CHOICES.search(piece):
-        return [piece]
-    return marking(
-        _ICU,
-        piece,
-        lambda it: Mark(WORD, it[0], it[0], NUMERAL * (it[0] == "#")) if it["argument"] else verbatim(BREAK, it[0]),
-    )
 
 
 def _scan(text: str, pairing: Pairing, references: Container[str] | None) -> None:
@@ -68,7 +62,10 @@ def _scan(text: str, pairing: Pairing, references: Container[str] | None) -> Non
             _emphasis(text[match.start() - 1 : match.start()] or " ", raw, text[done : done + 1] or " ", pairing)
         elif match["entity"]:
             pairing.pieces.append(verbatim(SIGN, raw))
-        elif match.lastgroup == "label" and match["label"].upper() not in (references or ()):
+        elif match.lastgroup == "bb":
+            name = raw.strip("[/]").partition("=")[0]
+            (pairing.close if raw[1] == "/" else pairing.open)(f"bb {name}", raw, verbatim(WORD, raw))
+        elif match.lastgroup == "label" and not is_defined(match["label"], references or ()):
             pairing.pieces.append("[")
             done = match.start() + 1
         elif match.lastgroup in ("code", "private", "label"):

@@ -33,6 +33,8 @@ class Pipeline:
     def translate(self, text: str) -> Steps[str]:
         if (core := text.strip()) and (found := recalled_as_written(core, self.options)):
             return text.replace(core, found, 1)
+        if "\\'" in text and text.count("'") == text.count("\\'") and "\\\\'" not in text:  # as Android writes them
+            return (yield from self.translate(text.replace("\\'", "'"))).replace("'", "\\'")
         passage = read(text, self.options, self.speller)
         if not passage.has_words:
             return text
@@ -69,7 +71,7 @@ class Pipeline:
         lead, source, trail = peeled(sentence)
         words = source.without(WRAP + KEY)
         if glossary:
-            words = words.rewritten(lambda text: glossary.marked(text, escape))
+            words = glossary.marked(words, escape)
         before, core, after = peeled(spellable(words, self.speller, escape))
         if core.has_words:
             core = yield from self._tagged(collapsed(core, escape))

@@ -7,7 +7,7 @@ from tunegate.engine.text.inline import read_inline
 from tunegate.engine.text.passage import BREAK, KEY, WRAP, Mark, Piece, marking, verbatim
 
 _LINE_END = r"(?:\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029])"
-_BULLET = r"[ \t]*+(?:(?:#{1,6}|[-*+•>]++|\d{1,3}[.)])[ \t]++)++"
+_BULLET = r"[ \t]*+(?:(?:#{1,6}|[-*+•>]++|\d{1,3}[.)]|\(?[a-z\d]{1,2}\))[ \t]++)++"
 _FENCED = r"(?<![^\n])(?P<fence>```|~~~)[\w+#. -]*+\r?\n(?s:.*?)(?:(?<=\n)(?P=fence)|\Z)"
 _STRUCTURE = re.compile(rf"{_FENCED}|\A{_BULLET}|(?P<end>{_LINE_END})(?P<more>{_LINE_END}*+(?:{_BULLET})?)|\t++")
 _LONGEST_LABEL = 80
@@ -38,6 +38,6 @@ def _with_access_key(line: Piece, is_word: Callable[[str], bool]) -> Iterator[Pi
 def _is_access_key(before: str, key: str, after: str, line: str, is_word: Callable[[str], bool]) -> bool:
     if not before:
         is_prose = line.endswith(".") and not line.endswith("..")
-        return after[0].isupper() or not is_prose
+        return after[0].isupper() or not (is_prose or line.startswith(key))
     two_words = min(len(before), len(after)) > 1 and is_word(before.lower()) and is_word(after)
-    return after.islower() and (key == "&" or (is_word((before + after).lower()) and not two_words))
+    return after.islower() and not two_words and (key == "&" or is_word((before + after).lower()))

@@ -21,12 +21,13 @@ from tunegate.engine.text.passage import (
     verbatim,
 )
 from tunegate.engine.text.plain import read_plain
+from tunegate.engine.text.protection import NUMERAL
 from tunegate.engine.text.sentences import blocks, partners, peeled, sentences
 from tunegate.engine.text.speller import Speller
 from tunegate.engine.text.standins import as_a_sentence, mask
 
 _WORD_OR_SIGN = re.compile(rf"(?P<word>[{WIDE}]|(?:[^\W{WIDE}]|[\u0300-\u036f\u0900-\u0dff])++)|\S")
-_ACCESS_KEY = re.compile(r"[_&](?=\w)")
+_PLACEHOLDER = re.compile(r"%(?:\d\$)?[sd]\b|\{\w*\}")
 
 
 def escaper(options: TextOptions) -> Escape:
@@ -82,8 +83,8 @@ def collapsed(sentence: Passage, escape: Escape) -> Passage:
 def prepared_pairs(source: str, target: str, speller: Speller) -> Iterator[tuple[str, str]]:
     """A sentence at a time where both sides agree on their number, and as the model will be shown it."""
     sides = [read(source, TextOptions(), speller)]
-    if KEY in sides[0].text:
-        target = _ACCESS_KEY.sub("", target, count=1)
+    for key in (mark.raw for mark in sides[0].marks if mark.kind == KEY):
+        target = re.sub(rf" ?\({key}\w\)|{key}(?=\w)", "", target, count=1)
     sides.append(read(target, TextOptions(), speller))
     split = [
         [each for block in blocks(side) for each in sentences(block, language, lambda _: True) if each.has_words]
@@ -98,19 +99,29 @@ def prepared_pairs(source: str, target: str, speller: Speller) -> Iterator[tuple
 
 
 def _masked_alike(source: Passage, target: Passage, speller: Speller) -> tuple[str, str] | None:
-    """None if the target lacks one of the source's marks: it would teach the model to drop them."""
+    """None if the two sides' marks differ, which would teach the model to drop or invent them."""
     before, core, after = peeled(spellable(source, speller, str))
     if not core.has_words:
         return None
     masked = mask(core, 0, speller)
-    wanted = target.reading().strip().removeprefix(before.reading().strip()).removesuffix(after.reading().strip())
-    rest = Passage.of([wanted.strip()])
+    wanted = target.reading().strip()
+    for edge in filter(None, (after.reading().strip(), after.reading().strip().replace("…", "..."))):
+        wanted = wanted.removesuffix(edge)
+    rest = Passage.of([wanted.removeprefix(before.reading().strip()).strip()])
+    ordered = [standin for standin, mark in masked.standins.items() if mark.ordered]
     for standin, mark in sorted(masked.standins.items(), key=lambda item: -len(item[1].reads)):
-        if (place := rest.text.find(mark.reads)) < 0:
+        numbered = f"%{ordered.index(standin) + 1}${mark.reads[1:]}" if mark.ordered else ""
+        if not (
+            form := next(
+                (it for it in (numbered, mark.reads, mark.hint) if it and it != NUMERAL and it in rest.text), ""
+            )
+        ):
             return None
-        head, _, tail = rest.cut([place, place + len(mark.reads)])
+        head, _, tail = rest.cut([rest.text.find(form), rest.text.find(form) + len(form)])
         before_it, after_it = masked.glued[standin]
         rest = Passage.join([head, Passage.of([verbatim(WORD, " " * before_it + standin + " " * after_it)]), tail])
+    if _PLACEHOLDER.search(rest.text):
+        return None
     if masked.case is not str and rest.text:
-        rest = Passage(as_a_sentence(rest.text)[0], rest.marks)
+        rest = Passage(as_a_sentence(rest.text, lambda _: True)[0], rest.marks)
     return masked.text, rest.reading()

@@ -121,9 +121,11 @@ def _inserted(passage: Passage, insertions: Sequence[tuple[int, Mark]]) -> Passa
 
 def with_layout(source: Passage, output: Passage) -> Passage:
     """Gives the output the source's line wraps, at about the same places, and its access key."""
+    later = source.text.count(WRAP)
     for match, mark in zip(ANY_MARK.finditer(source.text), source.marks, strict=True):
         if mark.kind == WRAP:
-            output = _wrapped(output, mark, match.start() / len(source.text))
+            later -= 1
+            output = _wrapped(output, mark, match.start() / len(source.text), later)
         elif mark.kind == KEY:
             letter = re.escape(source.text[match.end() : match.end() + 1])
             wishes = (rf"\b{letter}", letter, "[a-z]", LETTER.pattern, "")
@@ -132,12 +134,13 @@ def with_layout(source: Passage, output: Passage) -> Passage:
     return output
 
 
-def _wrapped(output: Passage, wrap: Mark, share: float) -> Passage:
-    # Wraps keep their order. A line that began with a dash or a number would be a list in Markdown.
+def _wrapped(output: Passage, wrap: Mark, share: float, later: int) -> Passage:
+    """Wraps keep their order, and leave spaces for the `later` ones. With too few words, some are dropped."""
     earliest, text = output.text.rfind(WRAP) + 1, output.text
     spaces = [place for place in range(earliest, len(text)) if text[place] == " "]
-    if not spaces:
-        return _inserted(output, [(len(text), wrap)])
+    if not (spaces := spaces[: max(1, len(spaces) - later)]):
+        return output
+    # A line that began with a dash or a number would be a list in Markdown.
     best = min(spaces, key=lambda at: (not LETTER.match(text, at + 1), abs(at / len(text) - share)))
     before, _, after = output.cut([best, best + 1])
     return Passage.join([before, Passage(WRAP, (wrap,)), after])

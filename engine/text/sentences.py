@@ -11,7 +11,8 @@ _AS_READ = str.maketrans({WORD: "X", SIGN: "*", WRAP: " ", OPEN: None, CLOSE: No
 _LAST_WORD = re.compile(rf"{WORD}(?={CLOSE}*+\.)")  # as "X." it would pass for an initial
 _UNSEEN = re.compile(f"[{OPEN}{CLOSE}{KEY}]")
 _TAG = re.compile(f"[{OPEN}{CLOSE}]")
-_BREAKS = re.compile(f"{BREAK}+")
+_BREAKS = re.compile(f"{BREAK}+|(?<=[a-z]{CLOSE})(?={OPEN}+[A-Z][a-z])")
+"""Elements that touch, as in `<b>Price</b><b>Size</b>`, are apart too."""
 _AFTER_A_SIGN = re.compile(rf"{SIGN}[\s{WRAP}]++(?=[{OPEN}]*+([^\W\d_]))")
 
 

@@ -15,6 +15,8 @@ STYLES = ("X{}", "[{}]")
 _LONGEST_HINT = 40
 _CAPITALISING_NOUNS = ("de", "lb")
 _GLUE = re.compile(rf"[^\W{WIDE}]|[\ufdd0\ufdd1]")
+_NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]+")
+_LONGEST_ACRONYM = 4
 _SHOUTED = re.compile(r"[^\W\d_]{4}|[^\W\d_]{2} [^\W\d_]{2}")
 
 
@@ -49,13 +51,21 @@ class Masked:
         return " ?" * before + alone + " ?" * after
 
 
-def as_a_sentence(text: str) -> tuple[str, Callable[[str], str]]:
+def as_a_sentence(text: str, is_word: Callable[[str], bool]) -> tuple[str, Callable[[str], str]]:
     """With the way back. A model goes astray on capitals, and on a phrase that starts with none."""
-    if text.isupper() and _SHOUTED.search(text):
+    if text.isupper() and _SHOUTED.search(text) and not _is_acronyms(text, is_word):
         return text.capitalize(), str.upper
     if text[0].islower() and text[1:2].islower() and len(text[0].upper()) == 1:
         return text[0].upper() + text[1:], _uncapitalised
     return text, str
+
+
+def _is_acronyms(text: str, is_word: Callable[[str], bool]) -> bool:
+    words = re.findall(r"[^\W\d_]{2,}", text.lower())
+    real = [
+        each for each in words if not _NO_VOWEL.fullmatch(each) and (len(each) > _LONGEST_ACRONYM or is_word(each))
+    ]
+    return 2 * len(real) <= len(words)
 
 
 def _uncapitalised(text: str) -> str:
@@ -64,7 +74,7 @@ def _uncapitalised(text: str) -> str:
 
 def mask(words: Passage, style: int, speller: Speller) -> Masked:
     """`words` holds no marks but words and signs."""
-    text, case = as_a_sentence(words.text)
+    text, case = as_a_sentence(words.text, speller.is_word)
     if not speller.can_spell(ANY_MARK.sub("", text)):
         text, case = words.text, str
     if case is _uncapitalised and primary_language(speller.target) in _CAPITALISING_NOUNS:

@@ -9,12 +9,12 @@ from tunegate.engine.text.passage import CLOSE, OPEN, Piece, verbatim
 MOST_NESTING = 200
 
 TAG = (
-    r"<(?P<closing>/)?(?P<tag>[^\W\d][\w:.-]*+)"
+    r"<(?P<closing>/)?(?P<tag>[^\W\d][\w:.-]*+|\d{1,3}(?=/?>))"
     r"""(?P<attributes>[\s/](?:[^<>=]++|=\s*+(?:"[^"]{0,1000000}+"|'[^']{0,1000000}+')?)*+)?>"""
 )
+OPTED_OUT = r"""(?i:(?<![\w-])(?:translate\s*=\s*["']?no|translatable="false|class=[^=<>]*\bnotranslate)\b)"""
 INLINE = frozenset(
-    "a abbr b bdi bdo big cite data del dfn em font i ins label mark q s small span strike strong sub sup time"
-    " u".split()
+    "a abbr b bdi bdo big cite data del dfn em font i ins label mark q s small span strike strong time u".split()
 )
 BLOCKS = frozenset(
     "address article aside base blockquote body br button caption center col colgroup dd details dialog div dl dt"
@@ -23,7 +23,7 @@ BLOCKS = frozenset(
     " template textarea tfoot th thead title tr track ul".split()
 )
 VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
-UNTRANSLATED = frozenset("code kbd math pre samp script style svg textarea tt var".split())
+UNTRANSLATED = frozenset("code kbd math pre samp script style sub sup svg textarea tt var".split())
 
 
 class Pairing:

@@ -44,7 +44,7 @@ anything = st.text() | st.lists(st.sampled_from(SPANS + WORDS + SPACES + SYNTAX)
 def test_a_model_that_copies_loses_nothing(format, text, speller):
     def letters(text):
         plain = re.sub("&(amp|lt|gt);", lambda it: {"amp": "&", "lt": "<", "gt": ">"}[it[1]], text)
-        return Counter(plain.replace("&amp;", "&").replace(" ", "").upper())
+        return Counter("".join(plain.replace("&amp;", "&").split()).upper())
 
     assert letters(translate(text, str, speller=speller, format=format)) == letters(text)
 

@@ -11,6 +11,9 @@ PROTECTED = [
     *("https://x.org/the/file_(red)?the=door&a=1", "www.x.org/file", "the.file@x.org", "@file@x.org", "#file"),
     *("/the/red/file", "~/file", "./file", "the/file.txt", r"C:\Program Files\the\file.txt", "file.txt"),
     *("`the red file`", "the_file", "file()", "--the-file", "__file__", "10.0.0.1", "<file>", "<file/>"),
+    *(":file", "$1", "{the file}", "%(the file)s", "%file%", '{{ _("the {file}") }}', "{# the file #}", "<0/>"),
+    *("Red.Door.Open", ".NET", "FILE.COM", "openFile", "[code]the file[/code]", '<i translate="no">file</i>'),
+    *("\u200e", "\ud800", "‼️"),
     *("👩‍👩‍👧", "🇫🇷", ":file:", "Zoë", "王芳", "\x00", "\ufdd0"),
 ]
 
@@ -31,6 +34,12 @@ def test_a_protected_span_comes_through(span):
         ("Open\n```\nthe door\n```\nnow", "Ouvrez\n```\nthe door\n```\nmaintenant"),
         ("Open the <b>red door. Close</b> now.", "Ouvrez la <b>porte rouge. Fermez</b> maintenant."),
         ("{n, plural, one {# file} other {# red door}}", "{n, plural, one {# fichier} other {# porte rouge}}"),
+        (
+            "{n, select, a {Open {the.file}} other {Close}} now {d, date, file}",
+            "{n, select, a {Ouvrez {the.file}} other {Fermez}} maintenant {d, date, file}",
+        ),
+        ("Open the [b]red[/b] <2>door</2>", "Ouvrez la <2>porte</2> [b]rouge[/b]"),
+        ("(a) Open 10%s :) now", "(a) Ouvrez 10%s :) maintenant"),
         ("Save _file", "Enregistrer _fichier"),
         ("Sa_ve", "_Enregistrer"),
         ("C&lose", "&Fermez"),
@@ -53,9 +62,18 @@ def test_plain_text(text, expected):
         ('Open <span translate="no">file</span>', 'Ouvrez <span translate="no">file</span>'),
         ("<script>a<b; open</script><!-- file -->Open", "<script>a<b; open</script><!-- file -->Ouvrez"),
         ("<b>Open <i>the</b> door</i>", "<b>Ouvrez <i>la</b> porte</i>"),
-        ("<p>Open" * 1000, "<p>Ouvrez" * 1000),
+        ("<p><a name=x>Open" * 300, "<p><a name=x>Ouvrez" * 300),
+        ("{% if a > 1 %}Open {{ a && b }}<?php $a->file ?>", "{% if a > 1 %}Ouvrez {{ a && b }}<?php $a->file ?>"),
+        ("{n, plural, one {# file} other {# door}}", "{n, plural, one {# fichier} other {# porte}}"),
+        ('<p translate="no">Open<p>Open &copy now', '<p translate="no">Open<p>Ouvrez &copy maintenant'),
+        ("<b>Open</b><b>Close</b><script-x>Open", "<b>Ouvrez</b><b>Fermez</b><script-x>Ouvrez"),
+        ("Open <a><i>https://</i>the/file</a>", "Ouvrez <a><i>https://</i>the/file</a>"),
+        (
+            "<![CDATA[Open <b>now</b>]]><![CDATA[open & x]]>",
+            "<![CDATA[Ouvrez <b>maintenant</b>]]><![CDATA[open & x]]>",
+        ),
     ],
-    ids=range(9),
+    ids=range(15),
 )
 def test_html(text, expected):
     assert translate(text, format="html") == expected
@@ -81,7 +99,8 @@ def test_markup_that_is_nested_too_deep_is_refused():
 
 def test_markdown_keeps_its_structure():
     text = """---
-title: file
+# note
+side-title: file
 ---
 # Open {}
 
@@ -89,6 +108,18 @@ title: file
 > door [now][file] [file]
 
     the door
+
+> [!NOTE]
+> Save `the
+> door` now
+
+::: file
+Red
+:::
+
+$$
+the
+$$
 
 | File | Door |
 | --- | --- |
@@ -100,6 +131,8 @@ title: file
     for english, french in {
         "# Open": "# Ouvrez",
         "Close the _red_\n> door [now]": "Fermez la\n> porte _rouge_ [maintenant]",
+        "Save `the\n> door` now": "Enregistrer `the\n> door` maintenant",
+        "\nRed\n": "\nRouge\n",
         "File | Door": "Fichier | Porte",
         "| red": "| rouge",
     }.items():
@@ -133,6 +166,29 @@ def test_placeholders_that_count_by_position_are_never_swapped():
     assert translate("open %s and %d", swapping) == "ouvrez %s et %d"
 
 
+def test_escaped_apostrophes_stay_escaped():
+    assert translate(r"Don\'t open", {"Don't open": "N'ouvrez pas l'huis"}.get) == r"N\'ouvrez pas l\'huis"
+
+
+def test_acronyms_are_not_taken_for_shouting():
+    asked = []
+    translate("HTTP\nUSB HDMI\nSAVE THE PDF", asked=asked)
+    assert asked == ["HTTP", "USB HDMI", "Save the pdf"]
+
+
+def test_a_wrap_with_no_space_left_is_dropped():
+    assert translate("Call\nus\n===", lambda _: "Appelez-nous", format="markdown") == "Appelez-nous\n==="
+
+
+def test_terms_take_in_whole_names_and_leave_attributes():
+    glossary = Glossary({"Node.js door": "nœud", "js": "no", "Apple": "Apple", "title": "no"})
+    assert (
+        translate("Open <b title='x'>Node.js door</b> a.js", glossary=glossary)
+        == "Ouvrez <b title='x'>nœud</b> a.js"
+    )
+    assert [start for start, *_ in glossary.find("an apple, Apple")] == [10]
+
+
 def test_spaces_are_added_between_sentences_from_a_language_without_them():
     model = {"你好。": "Hello.", "再见。": "Bye."}.get
     assert translate("你好。再见。", model, speller=Speller("zh", "en")) == "Hello. Bye."
@@ -164,6 +220,9 @@ def test_the_memory_answers_for_a_text_a_line_or_a_sentence():
     [
         ("Open <b>%s</b>. Close {a}!", "Ouvrez <b>%s</b>. Fermez {a} !", [("Open X1.", "Ouvrez X1."), None]),
         ("Open %s.", "Ouvrez.", []),
+        ("Open it.", "Ouvrez %s.", []),
+        ("Open %s in %s", "Dans %2$s ouvrir %1$s", [("Open X1 in X2", "Dans X2 ouvrir X1")]),
+        ("_Open…", "Ouvrir(_O)...", [("Open", "Ouvrir")]),
         ("_Save %d files 🎉", "E_nregistrer %d fichiers 🎉", [("Save 12 files", "Enregistrer 12 fichiers")]),
         ("OPEN IT", "OUVREZ-LA", [("Open it", "Ouvrez-la")]),
     ],
