@@ -37,6 +37,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
         return
     path = path.resolve()
+    if not path.parent.is_dir():
+        raise TunegateError(f"There is no folder {path.parent}.")
     scratch = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with scratch.open("wb") as file:

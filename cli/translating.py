@@ -36,7 +36,7 @@ def translate(
     client, words = Client(), text or ["-"]
     source, target = _pair(client, system, source, target)
     fields = {"source": source, "target": target, "domain": domain, "glossary": glossary}
-    file = Path(words[0]) if len(words) == 1 and isfile(words[0]) else None  # noqa: PTH113
+    file = _named_file(words, SUFFIXES)
     if file and not format and file.suffix.lower() in set(SUFFIXES) - {".txt"}:
         content, version = client.translate_file(file.name, file.read_bytes(), fields)
         output = output or (_beside(file, target) if file.suffix.lower() == ".docx" else None)
@@ -59,22 +59,32 @@ def _show(result: dict[str, Any]) -> None:
 
 def _pair(client: "Client", system: str | None, source: str | None, target: str | None) -> tuple[str, str]:
     from tunegate.core import TunegateError
+    from tunegate.engine.languages import language
 
     if source and target:
         return source, target
     served = [(each["code"], code) for each in client.call("GET", "/languages") for code in each["targets"]]
-    wishes = None if source == "auto" else source, target, system
+    wishes = None if source == "auto" else source, target
     pairs = {
-        (source or pair[0], pair[1])
+        (source or pair[0], target or pair[1])
         for pair in served
-        if all(
-            not wish or wish.lower() == it.lower() for wish, it in zip(wishes, (*pair, "-".join(pair)), strict=True)
-        )
+        if (system or "-".join(pair)).lower() == "-".join(pair).lower()
+        and all(language(wish or code).suits(language(code)) for wish, code in zip(wishes, pair, strict=True))
     }
     if len(pairs) != 1:
         problem = "Name a pair with --system" if pairs else "That pair is not served"
         raise TunegateError(f"{problem}. Served: {', '.join('-'.join(pair) for pair in served)}.")
     return pairs.pop()
+
+
+def _named_file(words: list[str], suffixes: tuple[str, ...]) -> Path | None:
+    from tunegate.core import TunegateError
+
+    if len(words) == 1 and isfile(words[0]):  # noqa: PTH113
+        return Path(words[0])
+    if all(word.lower().endswith(suffixes) and " " not in word and "://" not in word for word in words):
+        raise TunegateError(f"There is no file {words[0]}." if len(words) == 1 else "Translate one file at a time.")
+    return None
 
 
 def _beside(file: Path, target: str) -> Path:

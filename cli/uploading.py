@@ -5,6 +5,7 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,18 @@ from tunegate.cli.client import Client
 from tunegate.cli.files import format_of
 from tunegate.cli.progress import counter
 from tunegate.core import AlignedReader, Reader, Reading, Spec, TunegateError, Unit
+from tunegate.core.records import checked_domain
 
 _UNITS_A_PART = 2000
 _UNITS_SHOWN = 5
+
+
+@cache
+def _domain(name: str) -> str:
+    try:
+        return checked_domain(name)
+    except ValueError as error:
+        raise TunegateError(f"Cannot import into the domain {name[:80]!r}: {error}. See --domain.") from None
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class Importer:
 
     def send(self, reading: Reading, file: Path, *, preview: bool = False) -> dict[str, Any]:
         units = (Unit(*each) for each in reading.examples)
-        placed = (unit._replace(domain=self.domain or unit.domain or "") for unit in units)
+        placed = (unit._replace(domain=_domain(self.domain or unit.domain or "")) for unit in units)
         name = file.resolve().as_posix().encode(errors="replace").decode()
         shared = {"upload": uuid.uuid4().hex, "name": name, "test": self.test, "preview": preview}
         part, sample, count = list(itertools.islice(placed, _UNITS_A_PART)), {}, 0

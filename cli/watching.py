@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import re
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,10 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tunegate.cli.files import replacing
+from babel import localedata
+
+from tunegate.cli.files import format_of, replacing
 from tunegate.cli.uploading import Importer
 from tunegate.core import OtherLanguages, Reading, Settings, TunegateError, Unit
 from tunegate.core.home import Home
+from tunegate.engine.languages import primary_language
 
 _POLL_SECONDS = 1.0
 
@@ -25,6 +30,7 @@ def watch_folder(folder: Path, importer: Importer, settings: Settings, report: C
         raise TunegateError(f"There is no folder {folder}.")
     watcher = Watcher(folder, importer, Home(settings).cache / "watched")
     print(f"Watching {folder} for {importer.spec.name}. Ctrl-C stops it.", file=sys.stderr, flush=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         while True:
             for result in watcher.look():
@@ -59,7 +65,7 @@ class Watcher:
                     pass
                 except (TunegateError, OSError) as error:
                     if self._complaints.get(path) != str(error):
-                        print(f"Error: {error}", file=sys.stderr, flush=True)
+                        print(error, file=sys.stderr, flush=True)
                     self._complaints[path] = str(error)
                     if isinstance(error, TunegateError) and error.status in (409, 500, 503):
                         continue  # the server's fault, so it is tried again
@@ -75,20 +81,37 @@ class Watcher:
                 with suppress(OSError):
                     yield path, ((status := path.stat()).st_mtime_ns, status.st_size)
 
+    def _require_its_language(self, path: Path) -> None:
+        """A checkout holds every language and more, often in files that name theirs only by their path."""
+        reader = format_of(path, self._importer.readers, self._importer.spec.kind)
+        if not (languages := self._importer.spec.languages) or path == self._folder or reader.name == "tmx":
+            return
+        words = re.split(r"[\W_]", str(path.relative_to(self._folder).with_suffix("")).lower())
+        named = {word for word in words if len(word) == 2 and localedata.exists(word)}
+        if primary_language(languages[1]) in words:
+            return
+        if named:
+            raise OtherLanguages(f"{path} is in another language")
+        if path.parent != self._folder and reader.name not in ("po", "xliff"):
+            raise TunegateError(f"Passed over {path}: in a subfolder, a table's path must name its language.")
+
     def _take(self, path: Path, changed: float) -> dict[str, Any] | None:
         importer = self._importer
+        self._require_its_language(path)
         place = importer.client.remote, importer.spec.name, importer.domain, importer.test, str(path)
         record = self._memory / _digest(*place)
-        known = json.loads(record.read_bytes()) if record.exists() else None
+        known, known_date = json.loads(record.read_bytes()) if record.exists() else (None, 0)
         reading = importer.read(path)
         every = (Unit(*each) for each in reading.examples)
         units = {_digest(unit.input, unit.domain, unit.context, unit.region): unit for unit in every}
         labels = {slot: _digest(unit.label) for slot, unit in units.items()}
         news = [unit for slot, unit in units.items() if known is None or known.get(slot) != labels[slot]]
-        if known is not None:  # a unit that changed under our eyes is a correction of that moment
+        file_date = max((unit.dated or 0 for unit in units.values()), default=0)
+        # A unit that changed under our eyes is a correction of that moment, unless an old file has come back.
+        if known is not None and file_date >= known_date:
             news = [it if it.dated and it.own_date else it._replace(dated=changed, own_date=True) for it in news]
         result = importer.send(Reading(news, reading.skipped), path) if news else None
         self._memory.mkdir(parents=True, exist_ok=True)
         with replacing(record) as file:
-            file.write(json.dumps((known or {}) | labels).encode())
+            file.write(json.dumps([(known or {}) | labels, max(file_date, known_date)]).encode())
         return result

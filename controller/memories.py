@@ -10,7 +10,7 @@ from tunegate.core import Spec
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.memory import MemoryFile, MemoryFiles
 
-_MOST_RECENT_IDS = 20_000
+_MOST_RECENT = 20_000
 
 
 def current_memories(
@@ -22,13 +22,13 @@ def current_memories(
 
 
 def _current(knowledge: Knowledge, store: ArtifactStore, system: str, known: MemoryFiles) -> MemoryFiles:
-    deletions, last_id = knowledge.ledger.state(system)
-    if (deletions, last_id) == (known.deletions, known.files[-1].last_id if known.files else 0):
+    deletions, revision = knowledge.ledger.state(system)
+    if (deletions, revision) == (known.deletions, known.files[-1].revision if known.files else 0):
         return known
-    kept = [each for each in known.files[:1] if 0 < last_id - each.last_id <= _MOST_RECENT_IDS]
+    kept = [each for each in known.files[:1] if 0 < revision - each.revision <= _MOST_RECENT]
     kept = kept if deletions == known.deletions else []
-    fresh = MemoryFile(artifact=f"memory/{uuid.uuid4().hex}.sqlite", last_id=last_id)
+    fresh = MemoryFile(artifact=f"memory/{uuid.uuid4().hex}.sqlite", revision=revision)
     with tempfile.TemporaryDirectory() as folder:
-        knowledge.ledger.write_memory(system, kept[0].last_id if kept else 0, last_id, Path(folder, "memory"))
+        knowledge.ledger.write_memory(system, kept[0].revision if kept else 0, revision, Path(folder, "memory"))
         store.put_file(fresh.artifact, Path(folder, "memory"))
     return MemoryFiles(deletions=deletions, files=[*kept, fresh])

@@ -15,7 +15,8 @@ class Scheduler:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._history = workspace, workspace.knowledge.history
         self._loop = workspace.settings.loop
-        self._next_look = defaultdict[str, float](lambda: time.monotonic() + self._loop.settle_seconds)
+        first_look = time.monotonic() + self._loop.settle_seconds
+        self._next_look = defaultdict[str, float](lambda: first_look)
 
     def request(self, system: System, tactic: str | None, domain: str | None) -> Decision:
         if tactic not in (None, NOP):

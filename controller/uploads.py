@@ -12,7 +12,8 @@ from pathlib import Path
 from tunegate.core import SystemKind, TunegateError, Unit
 
 _ABANDONED_SECONDS = 3600
-_MOST_UPLOADS = 100
+_MOST_UPLOADS_A_SYSTEM = 8
+_MOST_BYTES = 4 * 2**30
 
 
 class Upload:
@@ -27,6 +28,10 @@ class Upload:
         faults = [kind.fault(unit.input, unit.label) for unit in units]
         sound = [unit for unit, fault in zip(units, faults, strict=True) if not fault]
         self._file.write(json.dumps(sound).encode() + b"\n")
+        if self._file.tell() > _MOST_BYTES:
+            raise TunegateError(
+                f"The import is over the limit of {_MOST_BYTES // 2**30} GiB. Send it in parts.", 413
+            )
         self.faults.update(filter(None, faults))
         self.parts, self.sound, self.touched = self.parts + 1, self.sound + len(sound), time.monotonic()
 
@@ -46,8 +51,6 @@ class Uploads:
             for name, each in list(self._waiting.items()):
                 if time.monotonic() - each.touched > _ABANDONED_SECONDS:
                     self._waiting.pop(name).close()
-            if not parts_so_far and len(self._waiting) >= _MOST_UPLOADS:
-                raise TunegateError("Too many imports are unfinished. Try again later.", 503)
             upload = self._waiting.pop((system, id), None) or Upload(self._folder)
         if upload.parts != parts_so_far:
             upload.close()
@@ -55,4 +58,8 @@ class Uploads:
         return upload
 
     def put_back(self, system: str, id: str, upload: Upload) -> None:
-        self._waiting[system, id] = upload
+        """Past a system's limit, the upload that has waited longest is given up."""
+        with self._lock:
+            self._waiting[system, id] = upload
+            for name in [name for name in self._waiting if name[0] == system][:-_MOST_UPLOADS_A_SYSTEM]:
+                self._waiting.pop(name).close()

@@ -29,6 +29,8 @@ class Grant(BaseModel, frozen=True):
 
 class Key(Grant, frozen=True):
     id: str
+    maker: str | None = None
+    """The tenant's key that it descends from, and whose rate it shares."""
     created: float = Field(default_factory=time.time)
 
 

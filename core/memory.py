@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-ENTRIES = """entries (key BLOB, id INTEGER, label TEXT, domain TEXT, context TEXT, region TEXT, dated REAL,
-    PRIMARY KEY (key, id)) WITHOUT ROWID"""
+ENTRIES = """entries (key BLOB, revision INTEGER, label TEXT, domain TEXT, context TEXT, region TEXT, dated REAL,
+    PRIMARY KEY (key, revision)) WITHOUT ROWID"""
 
 
 def input_key(input: Any) -> bytes:
@@ -19,7 +19,7 @@ def input_key(input: Any) -> bytes:
 
 class MemoryFile(BaseModel, frozen=True):
     artifact: str
-    last_id: int
+    revision: int
 
 
 class MemoryFiles(BaseModel, frozen=True):

@@ -17,7 +17,7 @@ MIN_TEST_EXAMPLES = 100
 """The gate does not judge a domain on fewer."""
 
 
-def _checked_domain(name: str) -> str:
+def checked_domain(name: str) -> str:
     name = name.strip().lower()
     if not name:
         return GENERAL
@@ -26,7 +26,7 @@ def _checked_domain(name: str) -> str:
     return name
 
 
-Domain = Annotated[str, AfterValidator(_checked_domain)]
+Domain = Annotated[str, AfterValidator(checked_domain)]
 Context = Annotated[str, Field(max_length=10_000)]
 Region = Annotated[str, Field(max_length=16)]
 

@@ -41,12 +41,12 @@ class Callers:
         """A minute's requests may come at once."""
         rate = key.requests_per_minute or self._settings.requests_per_minute
         most, now = max(1, rate / self._settings.replicas), time.monotonic()
-        left, then = self._allowances.get(key.id, (most, now))
+        left, then = self._allowances.get(key.maker or key.id, (most, now))
         left = min(most, left + (now - then) * most / 60)
         if left < 1:
             seconds = math.ceil((1 - left) * 60 / most)
             raise Busy(f"This key is over its limit of {rate:,} requests a minute.", seconds, status=429)
-        self._allowances[key.id] = left - 1, now
+        self._allowances[key.maker or key.id] = left - 1, now
 
     def _is_local(self, request: Request) -> bool:
         """On this machine, talking straight to a loopback server, and not a page from elsewhere in its browser."""

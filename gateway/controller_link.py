@@ -33,6 +33,8 @@ class ControllerLink:
                 if address := await asyncio.to_thread(self._store.read, CONTROLLER_ADDRESS, Address):
                     url = httpx2.URL(address.url).copy_with(path=path)
                     return await self._client.request(method, url, params=query, content=body, headers=headers)
+            except httpx2.InvalidURL as error:
+                raise TunegateError(f"Invalid request: {error}", 414) from None
             except httpx2.ConnectError:
                 pass  # nothing was sent, so it is safe to try again
             except httpx2.TransportError:

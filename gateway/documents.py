@@ -7,7 +7,7 @@ from anyio import to_thread
 
 from tunegate.core import TunegateError
 from tunegate.engine.documents import Document, open_document
-from tunegate.engine.languages import language
+from tunegate.engine.languages import language, parse_tag
 from tunegate.gateway.downloads import Download
 from tunegate.gateway.parameters import File
 from tunegate.gateway.service import Service
@@ -28,8 +28,13 @@ async def opened(file: File, order: Order) -> tuple[Document, Download]:
 
 async def translate_document(service: Service, document: Document, download: Download, order: Order) -> str:
     """Returns the version that translated it."""
+    target = language(order.target)
+    target = target._replace(region=target.region or parse_tag(document.target).region)
     result = await translate(
-        service, replace(order, texts=document.texts, options=document.options, contexts=document.contexts)
+        service,
+        replace(
+            order, target=str(target), texts=document.texts, options=document.options, contexts=document.contexts
+        ),
     )
     await to_thread.run_sync(lambda: service.downloads.end(download, document.assemble(result.texts)))
     return result.version

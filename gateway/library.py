@@ -4,6 +4,7 @@ import logging
 import sqlite3
 import threading
 import time
+from collections import OrderedDict
 from contextlib import suppress
 
 from pydantic import ValidationError
@@ -19,6 +20,7 @@ from tunegate.gateway.memory import Memory, StoredEntries
 from tunegate.gateway.releases import Releases
 
 _POLL_SECONDS = 0.1
+_MOST_EVENTS_REMEMBERED = 10_000
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ class Library:
         self._terms: dict[str, Terms] = {}
         self._taken: Snapshot | None = None
         self._position: str | None = None
+        self._first_positions: OrderedDict[str, str] = OrderedDict()
         self._complaint = ""
         self.memories: dict[str, Memory] = {}
         self.glossaries: dict[str, Terms] = {}
@@ -100,5 +103,9 @@ class Library:
         for delivery in deliveries:
             with suppress(ValidationError):
                 feedback = Feedback.model_validate_json(delivery.payload)
-                memories.setdefault(feedback.system, Memory()).add(feedback)
+                # A retry of an earlier correction must not bring it back.
+                if self._first_positions.setdefault(feedback.id, delivery.position) == delivery.position:
+                    memories.setdefault(feedback.system, Memory()).add(feedback)
+        while len(self._first_positions) > _MOST_EVENTS_REMEMBERED:
+            self._first_positions.popitem(last=False)
         return deliveries[-1].position if deliveries else after

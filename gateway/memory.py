@@ -21,7 +21,7 @@ _NOT_STORED_YET = 2**62
 
 class Entry(NamedTuple):
     dated: float
-    id: int
+    revision: int
     label: str
     domain: str
     context: str
@@ -41,9 +41,9 @@ class StoredEntries:
 
     def find(self, key: bytes) -> list[Entry]:
         with self._lock:
-            query = "SELECT dated, id, label, domain, context, region FROM entries WHERE key=?"
+            query = "SELECT dated, revision, label, domain, context, region FROM entries WHERE key=?"
             rows = self._sql.execute(query, (key,)).fetchall()
-        return [Entry(dated, id, json.loads(label), *others) for dated, id, label, *others in rows]
+        return [Entry(dated, revision, json.loads(label), *others) for dated, revision, label, *others in rows]
 
 
 class Memory:
@@ -80,8 +80,8 @@ def best_label(entries: Iterable[Entry], domain: str, context: str, region: str,
     """
 
     def nearness(entry: Entry) -> tuple[object, ...]:
-        at_home = entry.region == region or (not region and entry.region == usual_region)
-        return at_home, entry.domain == domain, entry.domain == GENERAL, entry.dated, entry.id
+        at_home = (entry.region or usual_region) == (region or usual_region)
+        return at_home, entry.domain == domain, entry.domain == GENERAL, entry.dated, entry.revision
 
     by_context: dict[str, str] = {}
     for entry in sorted((each for each in entries if not region or each.region in ("", region)), key=nearness):

@@ -37,6 +37,12 @@ class Pairs:
         legs = [leg for leg in self._legs if leg.source.suits(source) and leg.target.suits(target)]
         return max(legs, key=lambda leg: (leg.target.nearness(target), leg.source.nearness(source)), default=None)
 
+    def needs_no_model(self, source: Language, target: Language) -> bool:
+        """For text that is already in the target language, if that is one that is served."""
+        if not source.suits(target) or self.direct(source, target):
+            return False
+        return any(target.suits(side) for leg in self._legs for side in (leg.source, leg.target))
+
     def route(self, source: Language, target: Language, *, pivot: bool = True) -> Sequence[Leg]:
         if leg := self.direct(source, target):
             return [leg]

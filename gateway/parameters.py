@@ -1,9 +1,11 @@
 """Reads a request's parameters, from JSON or from a form and the query string."""
 
-from collections.abc import AsyncGenerator
-from typing import Any, get_args, get_origin
+from collections.abc import AsyncGenerator, Callable
+from functools import partial
+from typing import Any, TypeVar, get_args, get_origin
 from urllib.parse import parse_qsl
 
+from anyio import to_thread
 from fastapi import Request
 from pydantic import BaseModel, model_validator
 from starlette.datastructures import UploadFile
@@ -15,6 +17,9 @@ from tunegate.core.http import BodyT, read_body, validated
 MOST_TEXTS = 2000
 MOST_BYTES = 2**20
 _MOST_FORM_FIELDS = MOST_TEXTS + 100
+_BYTES_WORTH_A_THREAD = 2**16
+
+ReadT = TypeVar("ReadT")
 
 
 class Parameters(BaseModel):
@@ -32,12 +37,13 @@ class File(BaseModel):
 
 
 async def parameters(request: Request, shape: type[BodyT], most_bytes: int = MOST_BYTES) -> BodyT:
-    body = await read_body(request, most_bytes)
-    content_type = request.headers.get("content-type", "").lower()
-    if body and ("json" in content_type or body.lstrip().startswith(b"{")):
-        return validated(shape, body)
+    media_type = request.headers.get("content-type", "").lower().partition(";")[0]
+    is_multipart = media_type.startswith("multipart/")
+    body = await read_body(request, MOST_BYTES if _takes_a_file(shape) and not is_multipart else most_bytes)
+    if body and not is_multipart and ("json" in media_type or body.lstrip().startswith(b"{")):
+        return await _aside_if_large(body, partial(validated, shape))
     try:
-        form = await _multipart(request, body) if content_type.startswith("multipart/") else _url_encoded(body)
+        form = await (_multipart(request, body) if is_multipart else _aside_if_large(body, _url_encoded))
     except (ValueError, LookupError, MultiPartException) as error:
         raise TunegateError(f"Invalid request: the form cannot be read ({error}).") from None
     given: dict[str, Any] = {}
@@ -47,6 +53,14 @@ async def parameters(request: Request, shape: type[BodyT], most_bytes: int = MOS
         else:
             given[name] = value
     return validated(shape, given)
+
+
+async def _aside_if_large(body: bytes, read: Callable[[bytes], ReadT]) -> ReadT:
+    return read(body) if len(body) < _BYTES_WORTH_A_THREAD else await to_thread.run_sync(read, body)
+
+
+def _takes_a_file(shape: type[BaseModel]) -> bool:
+    return "file" in shape.model_fields
 
 
 def _is_list(annotation: Any) -> bool:
@@ -83,6 +97,6 @@ def described(shape: type[BaseModel]) -> dict[str, Any]:
             return {name: inlined(each) for name, each in part.items()}
         return [inlined(each) for each in part] if isinstance(part, list) else part
 
-    uploads = "file" in shape.model_fields
+    uploads = _takes_a_file(shape)
     types = ["multipart/form-data"] if uploads else ["application/json", "application/x-www-form-urlencoded"]
     return {"requestBody": {"required": True, "content": {each: {"schema": inlined(schema)} for each in types}}}

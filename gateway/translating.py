@@ -49,7 +49,7 @@ async def translate(service: Service, order: Order) -> Result:
         guess = Guess(order.source, 100) if order.source else await source_of(service, order)
         source, target = language(guess.language), language(order.target)
         result = Result(order.texts, [[] for _ in order.texts], guess)
-        if source.suits(target) and not service.pairs(order.key).direct(source, target):
+        if service.pairs(order.key).needs_no_model(source, target):
             return result
         *first, last = service.pairs(order.key).route(source, target)
         glossary = _glossary(service, order, source, target)

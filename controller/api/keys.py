@@ -35,10 +35,14 @@ def routes(workspace: Workspace) -> APIRouter:
             raise TunegateError("A tenant's key can make keys only for that tenant.", 403)
         if caller.tenant and given.requests_per_minute is not None:
             raise TunegateError("A tenant's key cannot set a rate.", 403)
-        inherited = caller.model_dump(include={"tenant", "requests_per_minute"}) if caller.tenant else {}
-        key = Key(**given.model_dump(exclude={"secret"}) | inherited, id=secrets.token_hex(4))
-        if key.glossary:
-            find_glossary(workspace.glossaries.values(), key.tenant, key.glossary)
+        grant = given.model_dump(exclude={"secret"})
+        if caller.tenant:
+            grant |= caller.model_dump(include={"tenant", "requests_per_minute"}) | {
+                "maker": caller.maker or caller.id
+            }
+        if given.glossary:
+            grant["glossary"] = find_glossary(workspace.glossaries.values(), grant["tenant"], given.glossary).id
+        key = Key(**grant, id=secrets.token_hex(4))
         secret = given.secret or new_secret()
         if hash_key(secret) in workspace.snapshot.keys:
             raise TunegateError("That key is already in use.", 409)

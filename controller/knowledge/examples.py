@@ -30,7 +30,7 @@ class Examples:
                 region || ' ' || context
             FROM examples AS it WHERE system=?1 AND key IN (SELECT key FROM examples WHERE id IN (
                 SELECT value FROM json_each(?3) UNION SELECT example FROM tried WHERE base=?2
-                UNION SELECT id FROM examples WHERE system=?1 AND supplied_test)) ORDER BY dated, id""",
+                UNION SELECT id FROM examples WHERE system=?1 AND supplied_test)) ORDER BY dated, revision""",
             *(spec.name, spec.base, json.dumps(ids)),
         )
         return [_example(*row) for row in rows]
@@ -49,7 +49,7 @@ class Examples:
         return dict(self._database.rows("SELECT domain, count(*) FROM examples WHERE system=? GROUP BY 1", system))
 
     def arrivals(self, system: str, domain: str, since: float) -> int:
-        query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND batch IS NULL"
+        query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND NOT batch"
         return int(self._database.rows(query, system, domain, since)[0][0])
 
     def mark_tried(self, spec: Spec, examples: Sequence[Example], decision: int, harmful: bool) -> None:

@@ -2,7 +2,7 @@
 
 _FIRST_TABLES = """
 CREATE TABLE systems (name TEXT PRIMARY KEY, spec TEXT NOT NULL, paused INTEGER NOT NULL DEFAULT 0,
-    deletions INTEGER NOT NULL DEFAULT 0, last_example INTEGER NOT NULL DEFAULT 0);
+    deletions INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE versions (system TEXT, name TEXT, base TEXT, record TEXT, PRIMARY KEY (system, name));
 CREATE TABLE releases (system TEXT, number INTEGER, base TEXT, record TEXT, PRIMARY KEY (system, number));
 
@@ -14,10 +14,14 @@ CREATE TABLE events (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE unreadable_events (payload TEXT, time REAL);
 CREATE TABLE examples (
     id INTEGER PRIMARY KEY AUTOINCREMENT, system TEXT, domain TEXT, supplied_test INTEGER,
-    key BLOB, context TEXT, region TEXT, dated REAL, time REAL, batch INTEGER, input TEXT, label TEXT);
+    key BLOB, context TEXT, region TEXT, dated REAL, revision INTEGER, time REAL, batch INTEGER,
+    input TEXT, label TEXT);
 CREATE INDEX examples_by_key ON examples (system, key);
 CREATE INDEX examples_in_order ON examples (system, domain, id, time, batch, supplied_test);
-CREATE INDEX examples_by_import ON examples (batch) WHERE batch IS NOT NULL;
+CREATE INDEX examples_by_revision ON examples (system, revision);
+CREATE TABLE claims (example INTEGER, batch INTEGER, dated REAL, stated REAL, PRIMARY KEY (example, batch))
+    WITHOUT ROWID;
+CREATE INDEX claims_by_import ON claims (batch);
 CREATE TABLE imports (id INTEGER PRIMARY KEY AUTOINCREMENT, system TEXT, name TEXT, test INTEGER, time REAL);
 CREATE TABLE tried (example INTEGER, base TEXT, decision INTEGER, harmful INTEGER, PRIMARY KEY (example, base));
 -- Deleted examples that were tried: if they come back, they must still never be tests.

@@ -14,3 +14,5 @@ class Document:
     options: TextOptions = field(default_factory=TextOptions)
     contexts: Sequence[str] | None = None
     """For each text, what tells it apart in the translation memory, such as a `msgctxt`."""
+    target: str = ""
+    """The target language as the file names it, which may add a region."""

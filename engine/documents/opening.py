@@ -8,7 +8,7 @@ from tunegate.engine.documents.subtitles import open_subtitles
 _MARKDOWN = (".md", ".markdown")
 _HTML = (".html", ".htm", ".xhtml")
 _PO = (".po", ".pot")
-_XLIFF = (".xlf", ".xliff", ".sdlxliff")
+_XLIFF = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
 SUFFIXES = (".txt", *_MARKDOWN, *_HTML, ".srt", *_PO, *_XLIFF, ".docx")
 
 

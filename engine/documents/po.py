@@ -42,7 +42,9 @@ def open_po(content: bytes, target: str) -> Document:
         return bytes(catalog)
 
     texts = [text for unit in units for text in _strings(unit.source)]
-    return Document(texts, assemble, contexts=[context for unit in units for context in _contexts(unit)])
+    return Document(
+        texts, assemble, contexts=[context for unit in units for context in _contexts(unit)], target=language
+    )
 
 
 def _strings(message: object) -> list[str]:

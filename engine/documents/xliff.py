@@ -30,6 +30,7 @@ def open_xliff(content: bytes, source: str | None, target: str) -> Document:
     namespace = root.tag.removesuffix("xliff")
     gaps: list[Gap] = []
     contexts: list[str] | None = None
+    language = target
     if root.get("version", "").startswith("2") or ":2." in namespace:
         language = _label(root, "srcLang", source, "trgLang", target)
         for segment in filter(_is_translatable, list(root.iter(f"{namespace}segment"))):
@@ -50,7 +51,7 @@ def open_xliff(content: bytes, source: str | None, target: str) -> Document:
         written: bytes = etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)
         return mark + written + b"\n"
 
-    return Document(texts, assemble, _OPTIONS, contexts)
+    return Document(texts, assemble, _OPTIONS, contexts, language)
 
 
 def _label(element: Element, source_name: str, source: str | None, target_name: str, target: str) -> str:

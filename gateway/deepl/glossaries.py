@@ -36,12 +36,12 @@ class NewPairGlossary(DictionaryRequest):
 
 class Patch(KeyedRequest):
     name: Name | None = None
-    dictionaries: list[SentDictionary] = Field([], max_length=200)
+    dictionaries: list[SentDictionary] = Field([], max_length=200, fail_fast=True)
 
 
 class NewGlossary(Patch):
     name: Name
-    dictionaries: list[SentDictionary] = Field(min_length=1, max_length=200)
+    dictionaries: list[SentDictionary] = Field(min_length=1, max_length=200, fail_fast=True)
 
 
 def routes(service: Service) -> APIRouter:

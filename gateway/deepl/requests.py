@@ -12,6 +12,7 @@ from tunegate.gateway.translating import Order
 
 Names = Annotated[
     list[str],
+    Field(max_length=1000, fail_fast=True),
     BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
     AfterValidator(lambda names: [part.strip() for name in names for part in name.split(",") if part.strip()]),
 ]

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -87,7 +86,7 @@ def test_the_deepl_packages_glossaries(client):
     new = client.create_multilingual_glossary("v3", [terms("fr", house="villa"), terms("de", house="Hütte")])
     client.update_multilingual_glossary_dictionary(new, terms("fr", cat="matou"))
     [french] = client.get_multilingual_glossary_entries(new, "en", "fr").dictionaries
-    assert french.entries == {"house": "villa", "cat": "matou"}
+    assert french.entries == "house\tvilla\ncat\tmatou"
     assert client.replace_multilingual_glossary_dictionary(new, terms("fr", house="cabane")).entry_count == 1
     assert "cabane" in translated(new)
     client.delete_multilingual_glossary_dictionary(new, source_lang="en", target_lang="de")
@@ -164,7 +163,8 @@ def test_import_export_and_undo(server):
 def test_a_watched_folder(server):
     (folder := server.folder / "checkout/po").mkdir(parents=True)
     (folder / "de.po").write_text(CATALOG.format("de", "Drück"))
-    (folder / "fr.po").write_text(CATALOG.format("fr", "Poussez"))
+    (folder / "nl.po").write_text(CATALOG.format("", "Duw"))
+    (folder / "users.csv").write_text("alice,secret\nbob,other\n")
     server.feedback([("Push me", "Corrigé"), ("Pull me", "Corrigé")], None).raise_for_status()
     command = [TUNEGATE, "import", "--watch", "checkout", "--system", "en-fr"]
     for label, served in (("Poussez", "Corrigé"), ("Appuyez", "Appuyez")):
@@ -173,7 +173,7 @@ def test_a_watched_folder(server):
             command, env=server.environment, cwd=server.folder, stdout=subprocess.PIPE
         ) as watcher:
             report = watcher.stdout.readline()
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()
         assert (watcher.returncode, report[:10]) == (0, b"Imported 2" if label == "Poussez" else b"Imported 1")
         assert everywhere(server, "Push me\nPull me") == {f"{served}\nCorrigé"}
 

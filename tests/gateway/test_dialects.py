@@ -31,6 +31,8 @@ def test_alternatives(owner):
         ({"glossary_id": "x", "source_lang": None}, 400, "needs source_lang"),
         ({"glossary_id": "x"}, 404, "no glossary"),
         ({"target_lang": "IT"}, 400, "not served"),
+        ({"ignore_tags": [1] * 100_000}, 400, "ignore_tags"),
+        ({"source_lang": "XX", "target_lang": "XX"}, 400, "not served"),
         ({"text": "cat"}, 400, "text"),
     ],
 )
@@ -64,6 +66,13 @@ def test_a_file_is_translated_with_the_memory_and_kept_for_a_while(user, monkeyp
         patch.setattr(downloads.time, "time", lambda: now + downloads.KEPT_SECONDS + 1)
         user.client.service.downloads.sweep()
     assert user.client.get(url).status_code == 404
+
+
+def test_a_catalog_gets_its_own_regions_memory(user):
+    user.store(("fish boat lamp.", "Québec", "", "", "CA"), ("fish boat lamp.", "Paris", "", "", "FR"))
+    file = "a.po", f'msgid ""\nmsgstr "Language: fr_CA\\n"\n\n{PO}'
+    answer = user.send("POST", "/translate_file", data={"source": "en", "target": "fr"}, files={"file": file})
+    assert "Québec" in user.client.get(answer.json()["translatedFileUrl"]).text
 
 
 def test_a_document_needs_its_key_and_its_tenant(user, new_tenant):

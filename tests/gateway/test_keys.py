@@ -44,6 +44,11 @@ def test_a_rate_is_each_keys_own(owner):
     assert owner.translate("42") == "42"
 
 
+def test_keys_that_a_tenant_makes_share_its_rate(new_tenant):
+    child = new_tenant(requests_per_minute=2).key()
+    assert [child.send("POST", "/translate", ASK).status_code for _ in range(2)] == [200, 429]
+
+
 def test_nothing_of_one_tenant_reaches_another(owner, new_tenant):
     acme, other, anonymous = new_tenant(), new_tenant(), type(owner)(owner.client, None)
     acme.correct("fish boat lamp.", "planted")

@@ -54,7 +54,7 @@ def test_imports_go_by_their_own_dates(user):
         assert [user.store(unit)["imported"] for _ in range(2)] == [1, 0]
         assert user.translate(Q) == winner
     user.correct(Q, "now")
-    assert (user.store(dated("future", -5))["imported"], user.translate(Q)) == (0, "now")
+    assert (user.store(unit)["imported"], user.translate(Q)) == (0, "now")
 
 
 def test_a_catalog_that_was_saved_again_does_not_undo_a_correction(user):
@@ -63,6 +63,38 @@ def test_a_catalog_that_was_saved_again_does_not_undo_a_correction(user):
     assert user.store((Q, "A", "", "", "", time.time(), False))["imported"] == 0
     user.store((Q, "C", "", "", "", time.time(), False))
     assert user.translate(Q) == "C"
+
+
+def test_a_repeated_correction_is_the_latest_again(user):
+    for label, domain in (("A", "x"), ("B", "y"), ("A", "x")):
+        user.correct(Q, label, domain=domain)
+    assert user.translate(Q) == "A"
+    assert len(user.exported()) == 2
+
+
+def test_an_undated_file_can_go_back_and_an_older_catalog_never_wins(user):
+    for label in "ABA":
+        assert [user.store((Q, label, ""), name="a.tsv")["imported"] for _ in range(2)] == [1, 0]
+        assert user.translate(Q) == label
+    for label, years_ago in (("C", 3), ("C", 1), ("older", 2)):
+        user.store(dated(label, years_ago, own_date=False))
+    assert user.translate(Q) == "C"
+
+
+def test_undoing_keeps_what_another_import_or_a_correction_also_gave(user):
+    first = user.store((Q, "A", ""), ("b", "B", ""), ("c", "C", ""))["id"]
+    user.store((Q, "A", ""), ("d", "D", ""))
+    user.correct("b", "B")
+    assert user.post(f"/admin/imports/{first}/undo", system="en-fr") == {"deleted": 1}
+    assert user.exported() == [[Q, "A"], ["b", "B"], ["d", "D"]]
+
+
+def test_a_retry_does_not_bring_an_earlier_correction_back(user):
+    for q, label, retry_key in ((Q, "A", "1"), (Q, "B", "2"), (Q, "A", "1"), ("last", "seen", "3")):
+        body = {"source": "en", "target": "fr", "pairs": [{"q": q, "s": label}], "api_key": user.secret}
+        user.client.post("/feedback", json=body, headers={"idempotency-key": retry_key}).raise_for_status()
+    eventually(lambda: user.translate("last") == "seen")
+    assert user.translate(Q) == "B"
 
 
 def test_the_requests_domain_is_preferred(user):
@@ -81,6 +113,8 @@ def test_regions_and_contexts_are_kept_apart(user):
     assert [user.translate(Q, target=each) for each in ("fr-ca", "fr-FR", "fr")] == ["Québec", MODEL, "Québec"]
     user.store((Q, "Paris", "", "", "FR"))
     assert [user.translate(Q, target=each) for each in ("fr-CA", "fr-FR", "fr")] == ["Québec", "Paris", "Paris"]
+    user.correct(Q, "France")
+    assert user.translate(Q, target="fr-FR") == "France"
     other = "fish boat lamp."
     user.store((other, "verb", "", "menu"), (other, "adjective", "", "state"))
     assert [user.translate(other, context=each) for each in ("menu", "state", "other", "")] == [
@@ -138,7 +172,7 @@ def test_an_import_in_parts_is_all_or_nothing(user):
 
 @pytest.mark.parametrize("most_recent", [1, 1000])
 def test_files_are_merged_and_the_old_ones_removed(user, monkeypatch, most_recent):
-    monkeypatch.setattr(memories, "_MOST_RECENT_IDS", most_recent)
+    monkeypatch.setattr(memories, "_MOST_RECENT", most_recent)
     for letter in "abcde":
         user.store((letter, letter.upper(), ""))
     assert user.translate(list("abcde")) == list("ABCDE")

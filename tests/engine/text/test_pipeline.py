@@ -183,8 +183,8 @@ def test_a_wrap_with_no_space_left_is_dropped():
 def test_terms_take_in_whole_names_and_leave_attributes():
     glossary = Glossary({"Node.js door": "nœud", "js": "no", "Apple": "Apple", "title": "no"})
     assert (
-        translate("Open <b title='x'>Node.js door</b> a.js", glossary=glossary)
-        == "Ouvrez <b title='x'>nœud</b> a.js"
+        translate("Open <b title='x'>Node.js door</b> app.js", glossary=glossary)
+        == "Ouvrez <b title='x'>nœud</b> app.js"
     )
     assert [start for start, *_ in glossary.find("an apple, Apple")] == [10]
 
@@ -224,7 +224,7 @@ def test_the_memory_answers_for_a_text_a_line_or_a_sentence():
         ("Open %s in %s", "Dans %2$s ouvrir %1$s", [("Open X1 in X2", "Dans X2 ouvrir X1")]),
         ("_Open…", "Ouvrir(_O)...", [("Open", "Ouvrir")]),
         ("_Save %d files 🎉", "E_nregistrer %d fichiers 🎉", [("Save 12 files", "Enregistrer 12 fichiers")]),
-        ("OPEN IT", "OUVREZ-LA", [("Open it", "Ouvrez-la")]),
+        ("OPEN NOW", "OUVREZ-LA", [("Open now", "Ouvrez-la")]),
     ],
 )
 def test_training_pairs_are_prepared_as_requests_are(source, target, lessons):
