@@ -5,6 +5,7 @@ from typing import Any
 
 from tunegate.engine.languages import primary_language
 from tunegate.engine.segmentation import clause_break
+from tunegate.engine.text.clues import first_clues, further_clues
 from tunegate.engine.text.faults import is_broken, is_cut_short, lost_numbers
 from tunegate.engine.text.options import TextOptions
 from tunegate.engine.text.passage import ANY_MARK, CLOSE, KEY, OPEN, WRAP, Passage
@@ -20,7 +21,7 @@ _WRITTEN_WITHOUT_SPACES = ("ja", "zh")
 _BEAMS_FOR_A_RETRY = 2
 _MOST_MARKS_A_SENTENCE = 64
 _SHORTEST_TO_HALVE, _LONGEST_TO_RETRY_WHOLE = 40, 200
-_QUOTES = ' "«»„“”'
+_MOST_SECOND_OPINIONS = 4
 
 
 @dataclass(frozen=True)
@@ -82,22 +83,18 @@ class Pipeline:
             words = sentence.without(OPEN + CLOSE)
             if words is sentence:
                 return (yield from self._words(words))
-            root = outline(sentence)
-            spans = list(root.all())
-            works: list[Steps[Any]] = [self._words(words), *map(self._guess, spans)]
-            output, *guesses = yield from together(works)
-            if placed := project(root, output, dict(zip(spans, guesses, strict=True))):
+            if placed := (yield from self._projected(words, outline(sentence))):
                 return placed
         return (yield from self._between_marks(sentence))
 
-    def _guess(self, span: Span) -> Steps[list[str]]:
-        """Out of its sentence a word or two is often misread, and otherwise so between quotation marks."""
-        _, words, _ = peeled(span.words, signs=False)
-        if not words.has_words or not self._can_ask((masked := mask(words, 0, self.speller)).text):
-            return []
-        forms = [masked.text, f'"{masked.text}"'] if words.text.count(" ") < 2 else [masked.text]
-        outputs = yield [Question(form, self.beams) for form in forms]
-        return [(masked.unmask(output) or Passage(output)).text.strip(_QUOTES) for output in outputs]
+    def _projected(self, words: Passage, root: Span) -> Steps[Passage | None]:
+        spans, asking = list(root.all()), (self.speller, self.beams)
+        works: list[Steps[Any]] = [self._words(words), *(first_clues(span.words, *asking) for span in spans)]
+        output, *found = yield from together(works)
+        clues = dict(zip(spans, found, strict=True))
+        doubtful = [span for span in spans if not clues[span].are_sure(output.text)][:_MOST_SECOND_OPINIONS]
+        yield from together(further_clues(clues[span], span.parts, *asking) for span in doubtful)
+        return project(root, output, clues)
 
     def _words(self, words: Passage) -> Steps[Passage]:
         """Tries again with other stand-ins and more beams, then in parts. At worst the source stays as it is."""

@@ -1,8 +1,4 @@
-"""Puts a sentence's markup onto its translation.
-
-The sentence is translated whole without its tags, and each tagged stretch by itself as well. A tag goes round the
-words of the whole that look most like its own stretch's translation, or like the stretch itself.
-"""
+"""Puts a sentence's markup onto its translation, which was made without it."""
 
 from __future__ import annotations
 
@@ -10,8 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from rapidfuzz import fuzz
-
+from tunegate.engine.text.clues import Clues
 from tunegate.engine.text.passage import ANY_MARK, CLOSE, KEY, LETTER, OPEN, WIDE, WRAP, Mark, Passage, verbatim
 
 _TOKEN = re.compile(rf"[{WIDE}]|[^\W{WIDE}]+|\S")
@@ -24,10 +19,15 @@ _STRAY_PUNCTUATION = 10
 class Span:
     opener: Mark
     closer: Mark
-    words: Passage
+    parts: list[Passage]
+    """The sentence's words before it, inside it and after it."""
     middle: float
     """As a share of the sentence."""
     inner: list[Span] = field(default_factory=list)
+
+    @property
+    def words(self) -> Passage:
+        return self.parts[1]
 
     def all(self) -> Iterator[Span]:
         for span in self.inner:
@@ -52,14 +52,14 @@ def outline(sentence: Passage) -> Span:
             opened.append((match.start(), mark, []))
         elif mark.kind == CLOSE:
             start, opener, inner = opened.pop()
-            words = whole.cut([start, match.start()])[1].without(OPEN + CLOSE)
-            span = Span(opener, mark, words, (start + match.start()) / 2 / len(whole.text), inner)
+            parts = [each.without(OPEN + CLOSE) for each in whole.cut([start, match.start()])]
+            span = Span(opener, mark, parts, (start + match.start()) / 2 / len(whole.text), inner)
             if opened:
                 opened[-1][2].append(span)
     return span
 
 
-def project(root: Span, output: Passage, guesses: Mapping[Span, Sequence[str]]) -> Passage | None:
+def project(root: Span, output: Passage, clues: Mapping[Span, Clues]) -> Passage | None:
     """None if the tags cannot all be placed with the marks that they held."""
     tokens = list(_TOKEN.finditer(output.text))
     marks = iter(output.marks)
@@ -70,7 +70,7 @@ def project(root: Span, output: Passage, guesses: Mapping[Span, Sequence[str]]) 
         ranked = [
             (-score, number, start, end)
             for number, span in enumerate(parent.inner)
-            for score, start, end in _windows(span, guesses[span], output.text, tokens, held, first, last)
+            for score, start, end in _windows(span, clues[span], output.text, tokens, held, first, last)
         ]
         chosen: dict[int, tuple[int, int]] = {}
         for _, number, start, end in sorted(ranked):
@@ -88,15 +88,14 @@ def project(root: Span, output: Passage, guesses: Mapping[Span, Sequence[str]]) 
 
 def _windows(
     span: Span,
-    guesses: Sequence[str],
+    clues: Clues,
     text: str,
     tokens: Sequence[re.Match[str]],
     held: Sequence[Mark | None],
     first: int,
     last: int,
 ) -> Iterator[tuple[float, int, int]]:
-    likenesses = {each.lower().strip() for each in (*guesses, span.words.text)}
-    longest, wanted = 2 * max(map(len, likenesses)) + 20, sorted(span.words.marks)
+    longest, wanted = 2 * max(map(len, clues.likes)) + 20, sorted(span.words.marks)
     own = span.words.text.strip()
     bare_start, bare_end = (bool(_WORDING.match(edge)) for edge in (own[:1], own[-1:]))
     for start in range(first, last) if span.opener.raw else [first]:
@@ -106,11 +105,14 @@ def _windows(
                 break
             if any(held) and sorted(filter(None, held[start:end])) != wanted:
                 continue
-            window = text[left:right].lower()
+            window = text[left:right]
             strays = (bare_start and not _WORDING.match(window[0])) + (bare_end and not _WORDING.match(window[-1]))
             distance = abs((left + right) / 2 / len(text) - span.middle)
-            likeness = max(fuzz.ratio(window, each) for each in likenesses)
-            yield likeness - _PULL_OF_POSITION * distance - _STRAY_PUNCTUATION * strays, start, end
+            yield (
+                clues.fit(text, left, right) - _PULL_OF_POSITION * distance - _STRAY_PUNCTUATION * strays,
+                start,
+                end,
+            )
 
 
 def _inserted(passage: Passage, insertions: Sequence[tuple[int, Mark]]) -> Passage:
