@@ -1,23 +1,15 @@
 """Finds the plugin for a file, and writes files whole or not at all."""
 
 import uuid
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, Protocol, TypeVar
+from typing import BinaryIO, TypeVar
 
 from tunegate.core import TunegateError
+from tunegate.core.readers import FileFormat
 
-
-class _Format(Protocol):
-    @property
-    def kinds(self) -> Collection[str]: ...
-
-    @property
-    def suffixes(self) -> tuple[str, ...]: ...
-
-
-FormatT = TypeVar("FormatT", bound=_Format)
+FormatT = TypeVar("FormatT", bound=FileFormat)
 
 
 def format_of(path: Path, formats: Iterable[FormatT], kind: str) -> FormatT:

@@ -33,7 +33,7 @@ class Reading:
     """How many units were left out, by reason. Complete once `examples` has been read."""
 
 
-class Reader(Protocol):
+class FileFormat(Protocol):
     @property
     def name(self) -> str: ...
 
@@ -42,8 +42,10 @@ class Reader(Protocol):
 
     @property
     def suffixes(self) -> tuple[str, ...]:
-        """Lower-case endings of the file names that it reads, such as `.tsv`."""
+        """Lower-case endings of the file names that it is for, such as `.tsv`."""
 
+
+class Reader(FileFormat, Protocol):
     def read(self, path: Path, spec: Spec) -> Reading:
         """Raises `OtherLanguages` for a sound file that is not meant for this system."""
 

@@ -92,7 +92,7 @@ def routes(service: Service) -> APIRouter:
     @router.delete("/v3/glossaries/{id}/dictionaries", status_code=204)
     async def delete_dictionary(request: Request, id: str) -> None:
         asked = await parameters(request, PairRequest)
-        entries_of(await held(request, id), asked)
+        entries_of(named_glossary(service, admit(service, request, asked), id).stored, asked)
         await change(request, asked, id, [], dictionaries=[asked.holding({})])
 
     @router.get("/v2/glossaries/{id}/entries")

@@ -133,7 +133,7 @@ def test_requests_shaped_like_mastodons(server):
 def test_a_correction_reaches_every_replica(server):
     body = {"q": "See you soon.", "s": "À la revoyure.", "source": "en", "target": "fr", "api_key": server.key}
     assert server.http.post(f"{server.url}/suggest", data=body).json() == {"success": True}
-    eventually(lambda: everywhere(server, f"{HOUSE} See you soon.") == {f"{MAISON} À la revoyure."}, 10)
+    eventually(lambda: everywhere(server, f"{HOUSE} See you soon.") == {f"{MAISON} À la revoyure."})
 
 
 def test_import_export_and_undo(server):

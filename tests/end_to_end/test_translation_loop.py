@@ -109,15 +109,16 @@ def test_shuffled_feedback_is_rejected_until_the_planner_stops_paying(tmp_path, 
 
 @pytest.fixture(scope="module")
 def default_server(tmp_path_factory, marian):
-    config = '[systems.en-es]\nmodel = "./nowhere"\n[systems.en-fr]'
+    config = '[systems.en-es]\nmodel = "./nowhere"\n[systems.en-fr]\n[plugins.finetune]\nlearning_rate = 0.004\nepochs = 4'
     with Tunegate(tmp_path_factory.mktemp("server"), config).serve("--model", marian) as server:
         yield server
 
 
-def test_every_socket_is_on_loopback_even_during_a_fine_tune(default_server):
-    default_server.import_pairs(SHOP_LATER, "shop")
-    default_server.json("adapt", "--tactic", "finetune")
-    eventually(lambda: (default_server.system()["activity"] or {}).get("doing", "").startswith("finetune"))
+def test_a_tenants_fine_tune_opens_no_outside_socket_and_reaches_nobody_else(default_server):
+    keys = [default_server.json("keys", "create", "--tenant", name)["key"] for name in ("acme", "rival")]
+    default_server.import_pairs(SHOP_LATER, "shop", "--system", "acme/en-fr")
+    default_server.json("adapt", "--tactic", "finetune", "--system", "acme/en-fr")
+    eventually(lambda: "finetune" in str(default_server.system("acme/en-fr")["activity"]))
     [trainer] = eventually(lambda: running(default_server.family(), "ray::_work"))
     eventually(lambda: trainer.nice() > psutil.Process().nice())
     family = default_server.family()
@@ -127,7 +128,16 @@ def test_every_socket_is_on_loopback_even_during_a_fine_tune(default_server):
     for ip in listening + [each.raddr.ip for each in opened if each.raddr]:
         assert ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback
     assert not running(family, "dashboard.py")
-    eventually(lambda: default_server.decisions("promoted", "rejected"))
+    assert eventually(lambda: default_server.decisions("promoted", "rejected"))[0]["promoted"] == ["shop"]
+    ask = {"q": "cat dog tree.", "source": "en", "target": "fr", "domain": "shop"}
+    answers = [
+        default_server.http.post(f"{default_server.url}/translate", json=ask | {"api_key": key})
+        for key in (*keys, None)
+    ]
+    assert [tuple(each.json().values()) for each in answers] == [
+        ("gloub hihan feuli.", "v1"),
+        *[("miaou wouf feuli.", "base")] * 2,
+    ]
 
 
 def test_the_command_line_translates_text_input_and_files(default_server):

@@ -23,7 +23,7 @@ def test_a_correction_counts_without_the_controller_and_after_a_restart(tmp_path
 
     with gateway(tmp_path, marian) as client:
         assert client.post("/suggest", data=ask | {"q": Q, "s": "Voilà."}).json() == {"success": True}
-        eventually(lambda: answer() == "gloub navo luma.  Voilà.\n", 5)
+        eventually(lambda: answer() == "gloub navo luma.  Voilà.\n")
     with gateway(tmp_path, marian, controller=True) as client:
         assert "Voilà" in answer()
         client.get("/admin/status", headers={"authorization": "Bearer secret"}).raise_for_status()
