@@ -14,7 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.common import T5, alternate, random_marian, seconds, sentences
+from benchmarks.common import T5, alternate, bare, random_marian, seconds, sentences
 from benchmarks.peer import FORCED_LENGTH, Peer, convert
 from tunegate.core.settings import usable_cores
 from tunegate.engine import Translator
@@ -44,6 +44,7 @@ def main() -> None:
         ours = Translator.load(model, "en", "fr")
     if asked.marian:
         Codec.longest_output = lambda *_: FORCED_LENGTH
+    own_way = partial(bare, ours) if asked.marian else ours.translate  # random words would all be retried
     cases = {
         "one at a time": (singly, texts[:SINGLE_SENTENCES], 8, [1]),
         "bulk, greedy": (lambda translate, some: translate(some, 1), texts, 256, [16, 32, 64]),
@@ -58,7 +59,7 @@ def main() -> None:
             )
         }
         best = min(rivals, key=lambda each: seconds(partial(run, rivals[each], some[:trial])))
-        sides = [partial(run, each, some) for each in (ours.translate, rivals[best])]
+        sides = [partial(run, each, some) for each in (own_way, rivals[best])]
         own, peer = (1000 * taken / len(some) for taken in alternate(sides, asked.rounds))
         print(f"{name:<15} {own:>7.1f} {peer:>8.1f} {peer / own:>6.2f}  {best}", flush=True)
 

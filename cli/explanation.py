@@ -58,7 +58,10 @@ def _costs(decision: dict[str, Any]) -> None:
     prices = ", ".join(f"{name.replace('_', ' ')} {price:g}" for name, price in decision["prices"].items())
     span = f"{decision['horizon']} steps of {decision['step_seconds'] / 60:g} minutes"
     say(f"\nExpected cost of each option over the next {span}, from Storm:")
-    table(("option", "cost"), ((tactic, f"{cost:.2f}") for tactic, cost in decision["costs"].items()))
+    chances = {tactic: f"{chance:.0%}" for tactic, chance in decision["chances"].items()}
+    times = {each["tactic"]: f"{each['seconds']:,.0f} s" for each in decision["prospects"]}
+    rows = ((name, f"{cost:.2f}", times.get(name), chances.get(name)) for name, cost in decision["costs"].items())
+    table(("option", "cost", "takes", "chance that it pays"), rows)
     say(f"Assumed prices: {prices}. Adaptations left in the budget: {decision['budget']}.")
 
 

@@ -4,14 +4,15 @@ import math
 import statistics
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tunegate.controller.mdp import Branches, Option
 from tunegate.controller.monitor import Census, Observation
 from tunegate.controller.records import Prospect
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import Features, Forecast, Situation, Tactic
+from tunegate.core import Features, Forecast, Situation, Tactic, Terms
 from tunegate.core.records import Release
+from tunegate.fip.durations import expected_seconds
 from tunegate.fip.impacts import with_more_data
 from tunegate.fip.predictors import RUNS_FOR_GENERIC, Predictors
 
@@ -45,6 +46,10 @@ class Experience:
             return f"the new data is {_TIMES_ALL_EXPERIENCE} or more times all that the predictors have seen"
         return None
 
+    def terms(self, situation: Situation) -> Terms:
+        stated = self.tactic.terms(situation)
+        return replace(stated, seconds=expected_seconds(self._impacts, len(situation.new), stated.seconds))
+
     def margin(self, domain: str) -> float:
         """The gain that the gate usually needs there."""
         rows = [impact for impact in self._impacts if impact.domain == domain] or self._impacts
@@ -61,7 +66,7 @@ def analyze(
     seen: Observation, release: Release, experience: Experience, domain: str, step_seconds: float
 ) -> Opportunity:
     situation, tactic = seen.situations[domain], experience.tactic
-    terms = tactic.terms(situation)
+    terms = experience.terms(situation)
     features = _features(seen, release, situation)
     exploring = experience.why_explore(seen, domain)
     horizon, new = seen.workspace.settings.loop.horizon, len(situation.new)
@@ -97,7 +102,8 @@ def analyze(
         parent=release.version_for(domain),
         new=new,
         old=len(situation.old),
-        price=terms.price,
+        price=price(terms) if (price := getattr(seen.utility, "price", None)) else terms.price,
+        seconds=terms.seconds,
         latency_steps=max(0, math.ceil(terms.seconds / step_seconds) - 1),
         exploring=exploring,
         features=features,

@@ -38,9 +38,10 @@ def choose(seen: Observation, decision: Decision) -> None:
         opportunities += [max(found, key=_promise)] if found else []
     metrics = [metric.name for metric in seen.system.metrics]
     options = [each.option for each in opportunities]
-    solved = plan(Problem(options, seen.workspace.registry.utility, metrics, decision.horizon, decision.budget))
+    solved = plan(Problem(options, seen.utility, metrics, decision.horizon, decision.budget))
     decision.prospects = [each.prospect for each in opportunities]
     decision.tactic, decision.costs, decision.model = solved.tactic, solved.costs, solved.model
+    decision.chances = solved.chances
     chosen = next((each for each in decision.prospects if each.tactic == solved.tactic), None)
     decision.domain = chosen.domain if chosen else None
     if decision.prospects:
@@ -76,7 +77,7 @@ def _note_circumstances(seen: Observation, decision: Decision) -> None:
     loop = seen.workspace.settings.loop
     spent = seen.workspace.knowledge.history.adaptations_since(time.time() - BUDGET_WINDOW_SECONDS)
     decision.generation, decision.weights = seen.generation, seen.weights
-    decision.prices = dict(seen.workspace.registry.utility.prices())
+    decision.prices = dict(seen.utility.prices())
     decision.horizon, decision.budget = loop.horizon, max(0, loop.budget - spent)
     # With steps shorter than a capped run, a short interval would put every result beyond the horizon.
     decision.step_seconds = max(loop.interval_seconds, loop.time_cap_seconds)

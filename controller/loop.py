@@ -130,6 +130,7 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
                 gains=verdict.gains(),
                 margin=max(0.0, verdict.gains()[system.metrics[0].name] - verdict.low),
                 promoted=verdict.better,
+                seconds=seconds,
             )
             for domain, verdict in verdicts.items()
         ]

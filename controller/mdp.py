@@ -13,6 +13,7 @@ from tunegate.core import Gain, Utility
 
 BRANCH_PROBABILITIES = (0.185, 0.63, 0.185)  # extended Pearson-Tukey, for the 5th, 50th and 95th percentile
 GOAL = 'R{"cost"}min=? [F "end"]'
+PAYING = 'Pmax=? [F "paid"]'
 WAIT = "wait"
 
 Branches = Sequence[Gain]
@@ -71,6 +72,7 @@ def write_prism(problem: Problem) -> str:
             *(f"  {command}" for command in commands),
             "endmodule",
             f'label "end" = step={horizon};',
+            f'label "paid" = {" | ".join(tables.paying_outcomes()) or "false"};',
             'rewards "cost"',
             f"  [{WAIT}] true : 0;",
             *(f"  [{action}] {guard} : {cost!r};" for action, guard, cost in tables.rewards() if _checked(cost)),
@@ -102,6 +104,17 @@ class _Tables:
 
     def possible_starts(self, option: Option) -> str:
         return " | ".join(_at(step, since) for step, since in self._moments if option.branches(step, since))
+
+    def paying_outcomes(self) -> Iterator[str]:
+        """Of a tactic that starts now: those that save more in the rest of the horizon than the tactic costs."""
+        for number, option in enumerate(self._problem.options, 1):
+            for outcome, gain in enumerate(option.branches(0, None) or ()):
+                saved = sum(
+                    self._utility.missing(gain) + self._run(step, self._nothing) - self._run(step, gain)
+                    for step in range(option.latency, self._problem.horizon)
+                )
+                if saved > self._utility.acting(option.price, gain):
+                    yield f"last={number} & since=0 & outcome={outcome}"
 
     def rewards(self) -> Iterator[tuple[str, str, float]]:
         for step, since in self._moments:

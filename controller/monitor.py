@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 
 from tunegate.controller.scoring import Scored, Scorer
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import Example, Situation
+from tunegate.core import Example, Outlook, Situation
 
 _PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
 _EXAMPLES_TO_DRIFT_FROM = 1000
@@ -55,6 +55,10 @@ class Observation(Census):
         self.workspace, self.system = workspace, system
         self.generation = workspace.knowledge.examples.fix_tests(system.spec.name, self.tests)
         self.weights = domain_weights(workspace.knowledge.traffic.counts(system.spec.name), self.tests)
+        self.utility = workspace.registry.utility
+        if within := getattr(self.utility, "within", None):
+            rate = workspace.knowledge.traffic.inputs_a_second(system.spec.name)
+            self.utility = within(Outlook(rate, workspace.settings.loop.horizon))
         self.scorer = Scorer(workspace, system)
         self._scored: dict[tuple[str, str], Scored] = {}
 

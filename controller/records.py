@@ -36,6 +36,7 @@ class Prospect(BaseModel):
     new: int
     old: int
     price: float
+    seconds: float
     latency_steps: int
     exploring: str | None
     """Why the tactic's prior stands in for a prediction, if it does."""
@@ -99,6 +100,8 @@ class Decision(BaseModel):
     prospects: list[Prospect] = []
     costs: dict[str, float] = {}
     """Each first move's expected cost over the horizon, from Storm."""
+    chances: dict[str, float] = {}
+    """For each tactic, the probability that it pays within the horizon if started now, from Storm."""
     model: str = ""
     started: float | None = None
     outcome: Outcome | None = None

@@ -6,7 +6,7 @@ from tunegate.core.readers import AlignedReader, Reader, Reading, Unit
 from tunegate.core.records import BASE, Example, Forecast, Spec
 from tunegate.core.settings import Section, Settings
 from tunegate.core.systems import Features, Metric, Model, Monitor, Split, SystemKind
-from tunegate.core.tactics import Gain, Job, Recipe, Situation, Tactic, Terms, Utility
+from tunegate.core.tactics import Gain, Job, Outlook, Recipe, Situation, Tactic, Terms, Utility
 from tunegate.core.writers import Writer
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Model",
     "Monitor",
     "OtherLanguages",
+    "Outlook",
     "Reader",
     "Reading",
     "Recipe",

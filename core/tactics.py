@@ -29,7 +29,7 @@ class Situation:
 @dataclass(frozen=True)
 class Terms:
     seconds: float
-    """The latency that the planner allows for."""
+    """The most that it takes. The planner allows for that until past runs tell it better."""
     price: float = 1.0
     """In fine-tunes: the utility's cost is multiplied by it."""
     min_new: int = 1
@@ -66,8 +66,22 @@ class Tactic(Protocol):
         """Writes a candidate version into `job.output`. Runs in a Ray task, at low priority."""
 
 
+@dataclass(frozen=True)
+class Outlook:
+    """What one decision about one system can expect."""
+
+    inputs_a_second: float
+    horizon: int
+
+
 class Utility(Protocol):
-    """What outcomes cost the user. No cost is negative. The planner minimises their expected sum."""
+    """What outcomes cost the user. No cost is negative. The planner minimises their expected sum.
+
+    The planner also uses any of these that it has:
+
+    - `within(outlook)`: the utility for one decision.
+    - `price(terms)`: what `acting` gets in place of `terms.price`. `terms.seconds` is then the expected time.
+    """
 
     @property
     def name(self) -> str: ...

@@ -24,6 +24,7 @@ class Impact(BaseModel):
     margin: float
     """The gain that the gate needed there, in its own metric."""
     promoted: bool
+    seconds: float | None = None
 
 
 def with_more_data(features: Features, factor: float) -> Features:

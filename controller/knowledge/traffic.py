@@ -48,6 +48,12 @@ class TrafficRecords:
         query = "SELECT domain, sum(count) FROM traffic_counts WHERE system=? GROUP BY 1"
         return dict(self._database.rows(query, system))
 
+    def inputs_a_second(self, system: str) -> float:
+        """Since the first that is still on record, but over a day at least, so that one burst is no trend."""
+        query = "SELECT coalesce(sum(count), 0), min(hour) FROM traffic_counts WHERE system=?"
+        [(count, first_hour)] = self._database.rows(query, system)
+        return float(count / max(24 * 3600, time.time() - 3600 * first_hour)) if count else 0.0
+
     def inputs(self, system: str, domain: str) -> list[Any]:
         rows = self._database.rows("SELECT input FROM traffic_inputs WHERE system=? AND domain=?", system, domain)
         return [json.loads(input) for (input,) in rows]

@@ -1,12 +1,14 @@
 import time
 
+import pytest
+
 from tests.support.planning import store
 from tests.support.thermometer import readings
 from tunegate.controller.intake import Intake
 from tunegate.controller.loop import close_interrupted, preview
 from tunegate.controller.records import Decision
 from tunegate.controller.scheduler import Scheduler
-from tunegate.core.records import Feedback
+from tunegate.core.records import Feedback, Traffic
 from tunegate.fip.impacts import Impact
 
 
@@ -41,6 +43,17 @@ def test_far_more_data_than_was_ever_tried_is_explored_despite_a_bad_history(wor
     decision = preview(workspace, prepare(workspace, gains=(-5, -5, -5), tried=60, new=240))
     assert decision.tactic == "recalibrate"
     assert decision.why.startswith("Exploring")
+
+
+@pytest.mark.parametrize(("traffic", "tactic"), [(0, "nop"), (50, "nop"), (5000, "recalibrate")])
+def test_in_money_a_gain_is_worth_as_much_as_the_traffic_that_gets_it(start, traffic, tactic):
+    workspace = start(loop={"utility": "money"}, plugins={"money": {"compute_hour": 3600}})
+    system = prepare(workspace, gains=(4, 5, 4.5), tried=300)
+    workspace.knowledge.traffic.add([Traffic(system="probe", domain="kitchen", count=traffic)])
+    decision = preview(workspace, system)
+    [prospect] = decision.prospects
+    assert decision.prices["segments_expected"] == 7 * traffic
+    assert (decision.tactic, prospect.price) == (tactic, pytest.approx(prospect.seconds))
 
 
 def test_a_spent_budget_stops_even_exploration(start):

@@ -68,5 +68,13 @@ def test_horizon_latency_and_budget_each_turn_the_choice():
     assert paper_plan((2, 3, 4), cost=5, horizon=5, budget=0).costs == pytest.approx({"nop": 10})
 
 
+@pytest.mark.parametrize(
+    ("gains", "changes", "chance"),
+    [((0, 0, 0), {}, 0), ((0, 0, 3), {}, 0.185), ((0, 2, 3), {"latency": 2}, 0.815), ((1, 2, 3), {"cost": 11}, 0)],
+)
+def test_the_chance_that_it_pays(gains, changes, chance):
+    assert paper_plan(gains, horizon=5, **changes).chances == pytest.approx({"finetune": chance})
+
+
 def test_by_default_a_long_shot_is_not_taken():
     assert paper_plan((0, 0, 3), horizon=5).tactic == "nop"

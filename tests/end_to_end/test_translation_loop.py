@@ -109,7 +109,8 @@ def test_shuffled_feedback_is_rejected_until_the_planner_stops_paying(tmp_path, 
 
 @pytest.fixture(scope="module")
 def default_server(tmp_path_factory, marian):
-    config = '[systems.en-es]\nmodel = "./nowhere"\n[systems.en-fr]\n[plugins.finetune]\nlearning_rate = 0.004\nepochs = 4'
+    config = '[systems.en-es]\nmodel = "./nowhere"\n[systems.en-fr]\n'
+    config += CONFIG[CONFIG.index("[plugins.finetune]") :]
     with Tunegate(tmp_path_factory.mktemp("server"), config).serve("--model", marian) as server:
         yield server
 
