@@ -29,6 +29,10 @@ _IN_TEXT = re.compile("|".join((*_MARKUP, _ONLY_IN_TEXT, _EMPHASIS % "")))
 _IN_MARKDOWN = re.compile("|".join((*_MARKUP, LABEL, _EMPHASIS % "|_{1,3}+")))
 
 
+_UNUSUAL = re.compile(r"""[^\w ,.;?!'’“”"()–—-]|_|\.\w|  |--|[a-z][A-Z]|\(\)|;\S""")
+"""Without one of these, which is quicker to see, nothing above can match."""
+
+
 def is_defined(label: str, references: Container[str]) -> bool:
     return " ".join(label.replace("\n>", " ").split()).upper() in references
 
@@ -37,10 +41,10 @@ def read_inline(pieces: Iterable[Piece], references: Container[str] | None = Non
     """`references` are a Markdown file's link labels, in upper case. None means that it is plain text."""
     pairing = Pairing()
     for piece in (part for whole in pieces for part in split_choices(whole)):
-        if isinstance(piece, str):
+        if isinstance(piece, str) and _UNUSUAL.search(piece):
             _scan(piece, pairing, references)
             continue
-        if piece.kind == BREAK:
+        if isinstance(piece, Mark) and piece.kind == BREAK:
             pairing.give_up(lambda name: not name[0].isalnum())
         pairing.pieces.append(piece)
     return pairing.pieces

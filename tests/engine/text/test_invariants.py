@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.scripted import Speller, translate
+from tunegate.engine.text import inline
 
 SPANS = ["%s", "%d", "%2$s", "{city}", "{{a.b}}", "https://x.org/a?b=1", "a@x.org", "/usr/bin", "🎉", "王芳", "Zoë"]
 WORDS = ["Open", "the", "door.", "NOW", "red,", "12", "X1", "[1]", "é", "?"]
@@ -57,6 +58,11 @@ def test_protected_spans_and_whitespace_survive(text, model, speller):
     assert re.findall(r"[\r\n\t]", output) == re.findall(r"[\r\n\t]", text)
     assert output.startswith(text[: len(text) - len(text.lstrip())])
     assert output.endswith(text[len(text.rstrip()) :])
+
+
+@given(st.lists(st.sampled_from([*SPANS, *"aB1é ,.;?!'\"()-_", "www", "openFile", ";-)"])).map("".join))
+def test_the_quick_look_misses_nothing(text):
+    assert inline._UNUSUAL.search(text) or not (inline._IN_TEXT.search(text) or inline._IN_MARKDOWN.search(text))
 
 
 trees = st.recursive(
