@@ -27,10 +27,13 @@ class Callers:
 
     def admit(self, request: Request, given: str | None, scope: Scope, *, status_if_absent: int = 401) -> Key:
         secret = secret_of(request, given)
-        anonymous = not secret and scope == "translate" and self.needs_no_key(request)
-        key = (
-            ANONYMOUS if anonymous else require_key(secret, self._keys(), scope, status_if_absent=status_if_absent)
-        )
+        anonymous = not secret and scope == "translate"
+        if anonymous and self._is_local(request):
+            return ANONYMOUS
+        if anonymous and self._settings.anonymous_translation:
+            key = ANONYMOUS
+        else:
+            key = require_key(secret, self._keys(), scope, status_if_absent=status_if_absent)
         self._count(key)
         return key
 
