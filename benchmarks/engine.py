@@ -44,13 +44,13 @@ def main() -> None:
         ours = Translator.load(model, "en", "fr")
     if asked.marian:
         Codec.longest_output = lambda *_: FORCED_LENGTH
-    own_way = partial(bare, ours) if asked.marian else ours.translate  # random words would all be retried
+    own_ways = [partial(bare, ours), ours.translate][: 1 if asked.marian else 2]  # random words would be retried
     cases = {
         "one at a time": (singly, texts[:SINGLE_SENTENCES], 8, [1]),
         "bulk, greedy": (lambda translate, some: translate(some, 1), texts, 256, [16, 32, 64]),
         "bulk, beam 4": (lambda translate, some: translate(some, 4), texts, 64, [8, 16]),
     }
-    print("case            ours ms  peer ms  ratio  peer's workers and batch")
+    print("case, the peer's workers and batch, its ms, our ms and ratio: bare, and with the handling of real text")
     for name, (run, some, trial, batch_sizes) in cases.items():
         rivals = {
             (workers, size): partial(peer.translate, batch_size=size)
@@ -59,9 +59,10 @@ def main() -> None:
             )
         }
         best = min(rivals, key=lambda each: seconds(partial(run, rivals[each], some[:trial])))
-        sides = [partial(run, each, some) for each in (own_way, rivals[best])]
-        own, peer = (1000 * taken / len(some) for taken in alternate(sides, asked.rounds))
-        print(f"{name:<15} {own:>7.1f} {peer:>8.1f} {peer / own:>6.2f}  {best}", flush=True)
+        sides = [partial(run, each, some) for each in (rivals[best], *own_ways)]
+        peer, *own = (1000 * taken / len(some) for taken in alternate(sides, asked.rounds))
+        figures = "".join(f"{each:>8.1f} {peer / each:>5.2f}" for each in own)
+        print(f"{name:<15} {best!s:<8} {peer:>7.1f}{figures}", flush=True)
 
 
 if __name__ == "__main__":

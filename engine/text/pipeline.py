@@ -14,7 +14,7 @@ from tunegate.engine.text.projection import Span, outline, project, with_layout
 from tunegate.engine.text.recalling import recalled, recalled_as_written
 from tunegate.engine.text.sentences import blocks, peeled, sentences
 from tunegate.engine.text.speller import Speller
-from tunegate.engine.text.standins import mask
+from tunegate.engine.text.standins import continuing_case, mask
 from tunegate.engine.text.steps import Question, Steps, together
 
 _WRITTEN_WITHOUT_SPACES = ("ja", "zh")
@@ -130,12 +130,12 @@ class Pipeline:
         if not part.has_words:
             return part
         before, core, after = peeled(part)
-        return Passage.join([before, _continuing(core, (yield from self._words(core))), after])
+        return Passage.join([before, _continuing(core, (yield from self._words(core)), self.speller), after])
 
 
-def _continuing(source: Passage, output: Passage) -> Passage:
+def _continuing(source: Passage, output: Passage, speller: Speller) -> Passage:
     """A model makes a sentence of any part that it is given."""
-    text = output.text
+    text = continuing_case(speller)(output.text) if source.text[0].islower() else output.text
     if source.text[-1] != "." and text.endswith("."):
         text = text[:-1] + (source.text[-1] if source.text[-1] in ",;:" else "")
     return Passage(text, output.marks)

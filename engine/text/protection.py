@@ -32,7 +32,7 @@ _ADDRESSES = (
 )
 _CODE = (
     rf"{_NARROW}++\(\)|_*+[a-zA-Z][a-zA-Z\d]*+(?:_++[a-zA-Z\d]++)++_*+|--[a-zA-Z][\w-]*+",
-    r"[a-z]++(?:[A-Z][a-z\d]++)++",
+    r"[a-z]{2,}+(?:[A-Z][a-z\d]++)++",  # eReader is a word, and may have a translation
 )
 
 PROTECTED = "|".join(

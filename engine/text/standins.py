@@ -56,7 +56,7 @@ def as_a_sentence(text: str, is_word: Callable[[str], bool]) -> tuple[str, Calla
     if text.isupper() and _SHOUTED.search(text) and not _is_acronyms(text, is_word):
         return text.capitalize(), str.upper
     if text[0].islower() and text[1:2].islower() and len(text[0].upper()) == 1:
-        return text[0].upper() + text[1:], _uncapitalised
+        return text[0].upper() + text[1:], str if text.endswith((".", "?", "!")) else _uncapitalised
     return text, str
 
 
@@ -68,6 +68,11 @@ def _is_acronyms(text: str, is_word: Callable[[str], bool]) -> bool:
     return 2 * len(real) <= len(words)
 
 
+def continuing_case(speller: Speller) -> Callable[[str], str]:
+    """For what does not start a sentence."""
+    return str if primary_language(speller.target) in _CAPITALISING_NOUNS else _uncapitalised
+
+
 def _uncapitalised(text: str) -> str:
     return text if text[1:2].isupper() else text[:1].lower() + text[1:]
 
@@ -77,8 +82,8 @@ def mask(words: Passage, style: int, speller: Speller) -> Masked:
     text, case = as_a_sentence(words.text, speller.is_word)
     if not speller.can_spell(ANY_MARK.sub("", text)):
         text, case = words.text, str
-    if case is _uncapitalised and primary_language(speller.target) in _CAPITALISING_NOUNS:
-        case = str
+    if case is _uncapitalised:
+        case = continuing_case(speller)
     if not words.marks:
         return Masked(text, {}, {}, case)
     pieces = Passage(text, words.marks).pieces()

@@ -221,6 +221,7 @@ def test_the_memory_answers_for_a_text_a_line_or_a_sentence():
         ("Open <b>%s</b>. Close {a}!", "Ouvrez <b>%s</b>. Fermez {a} !", [("Open X1.", "Ouvrez X1."), None]),
         ("Open %s.", "Ouvrez.", []),
         ("Open it.", "Ouvrez %s.", []),
+        ("open the eReader?", "Ouvrir la liseuse ?", [("Open the eReader?", "Ouvrir la liseuse ?")]),
         ("Open %s in %s", "Dans %2$s ouvrir %1$s", [("Open X1 in X2", "Dans X2 ouvrir X1")]),
         ("_Open…", "Ouvrir(_O)...", [("Open", "Ouvrir")]),
         ("_Save %d files 🎉", "E_nregistrer %d fichiers 🎉", [("Save 12 files", "Enregistrer 12 fichiers")]),
