@@ -38,7 +38,7 @@ def test_the_home_folder_may_hold_the_file(write, tmp_path):
         ("[plugins.finetune]\nrank = -1", "plugins.finetune.rank"),
         ("[plugins.paper]\ncost = nan", "plugins.paper.cost"),
         ("[plugins.fintune]\nrank = 1", "no installed plugin provides 'fintune'"),
-        ('[loop]\nutility = "karma"', "no utility 'karma'. Available: paper"),
+        ('[loop]\nutility = "karma"', "no utility 'karma'. Available: money, paper"),
     ],
 )
 def test_a_bad_setting_is_named(write, text, message):
