@@ -42,7 +42,9 @@ def import_file(
     if not file:
         emit(client.admin("POST", f"imports/{undo}/undo", system=system), as_json, show_deleted)
         return
-    importer = Importer(client, client.spec(system), list(Registry(settings).readers.values()), domain, test)
+    spec = client.spec(system)
+    readers = [reader for reader in Registry(settings).readers.values() if spec.kind in reader.kinds]
+    importer = Importer(client, spec, readers, domain, test)
     if watch:
         watch_folder(file, importer, settings, lambda result: emit(result, as_json, _show_import))
     else:

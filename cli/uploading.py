@@ -32,6 +32,7 @@ class Importer:
     client: Client
     spec: Spec
     readers: Sequence[Reader]
+    """Those for the system's kind."""
     domain: str | None
     test: bool
 
@@ -40,12 +41,11 @@ class Importer:
             raise TunegateError(f"{file} is a folder. Name a file in it, or follow it with --watch.")
         if not aligned:
             return format_of(file, self.readers, self.spec.kind).read(file, self.spec)
-        suitable = [each for each in self.readers if self.spec.kind in each.kinds]
-        for reader in suitable:
+        for reader in self.readers:
             # A pattern such as *.po must not pair two catalogs line by line.
             if file.name.lower().endswith(reader.suffixes):
                 raise TunegateError("Import one file at a time. Only aligned plain text comes as two files.")
-        for reader in suitable:
+        for reader in self.readers:
             if isinstance(reader, AlignedReader):
                 return reader.read_aligned(file, aligned, self.spec)
         raise TunegateError(f"{self.spec.name} takes no aligned files.")

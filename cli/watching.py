@@ -47,8 +47,7 @@ class Watcher:
 
     def __init__(self, folder: Path, importer: Importer, memory: Path) -> None:
         self._folder, self._importer, self._memory = folder.resolve(), importer, memory
-        readers = [reader for reader in importer.readers if importer.spec.kind in reader.kinds]
-        self._suffixes = tuple(suffix for reader in readers for suffix in reader.suffixes)
+        self._suffixes = tuple(suffix for reader in importer.readers for suffix in reader.suffixes)
         self._seen: dict[Path, Stamp] = {}
         self._taken: dict[Path, Stamp] = {}
         self._complaints: dict[Path, str] = {}

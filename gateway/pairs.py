@@ -30,6 +30,7 @@ class Pairs:
         self._legs = [
             Leg(name, language(source), language(target)) for name, (source, target) in self.codes.items()
         ]
+        self._reachable = with_pivots(self.codes.values())
         self._tenant = tenant
 
     def direct(self, source: Language, target: Language) -> Leg | None:
@@ -55,7 +56,7 @@ class Pairs:
         raise TunegateError(f"{source}-{target} is not served here. Served: {served}.")
 
     def sources_for(self, target: Language) -> list[str]:
-        return [source for source, other in with_pivots(self.codes.values()) if language(other).suits(target)]
+        return [source for source, other in self._reachable if language(other).suits(target)]
 
 
 def _is_pair(name: str, source: Language, target: Language) -> bool:

@@ -135,8 +135,9 @@ def _text(raw: str, split_lines: bool) -> Iterator[Piece]:
             run += piece
             continue
         for part in marking(_PROTECTED, run, lambda match: protected(match, escape)):
-            ends_line = split_lines and not isinstance(part, str) and part.kind == WRAP and "\n" in part.raw
-            yield part._replace(kind=BREAK) if ends_line and not isinstance(part, str) else part
+            if split_lines and not isinstance(part, str) and part.kind == WRAP and "\n" in part.raw:
+                part = part._replace(kind=BREAK)
+            yield part
         run = ""
         if piece.raw:
             yield piece
