@@ -1,0 +1,1 @@
+"""Studies: what adapting at each step of a history would have done, and replays of policies over that."""
