@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tunegate.cli import access, adapting, data, importing, inspecting, running, translating
+from tunegate.cli import access, adapting, cards, data, importing, inspecting, running, studying, translating
 
 app = typer.Typer(
     help="A translation server that learns from corrections, and fine-tunes only when it is worth it.",
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (running, translating, importing, data, access, inspecting, adapting):
+for commands in (running, translating, importing, data, access, inspecting, adapting, studying, cards):
     app.add_typer(commands.app)
 
 

@@ -38,6 +38,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console.print(grid)
 
 
+def figure(value: float | None, digits: int = 2) -> str:
+    return "" if value is None else f"{round(value, digits) or 0:.{digits}f}"
+
+
 def moment(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).strftime("%Y-%m-%d %H:%M")
 

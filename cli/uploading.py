@@ -5,26 +5,16 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from tunegate.cli.client import Client
-from tunegate.cli.files import format_of
+from tunegate.cli.files import format_of, placed
 from tunegate.cli.progress import counter
-from tunegate.core import AlignedReader, Reader, Reading, Spec, TunegateError, Unit
-from tunegate.core.records import checked_domain
+from tunegate.core import AlignedReader, Reader, Reading, Spec, TunegateError
 
 _UNITS_A_PART = 2000
 _UNITS_SHOWN = 5
-
-
-@cache
-def _domain(name: str) -> str:
-    try:
-        return checked_domain(name)
-    except ValueError as error:
-        raise TunegateError(f"Cannot import into the domain {name[:80]!r}: {error}. See --domain.") from None
 
 
 @dataclass(frozen=True)
@@ -51,16 +41,15 @@ class Importer:
         raise TunegateError(f"{self.spec.name} takes no aligned files.")
 
     def send(self, reading: Reading, file: Path, *, preview: bool = False) -> dict[str, Any]:
-        units = (Unit(*each) for each in reading.examples)
-        placed = (unit._replace(domain=_domain(self.domain or unit.domain or "")) for unit in units)
+        units = placed(reading.examples, self.domain)
         name = file.resolve().as_posix().encode(errors="replace").decode()
         shared = {"upload": uuid.uuid4().hex, "name": name, "test": self.test, "preview": preview}
-        part, sample, count = list(itertools.islice(placed, _UNITS_A_PART)), {}, 0
+        part, sample, count = list(itertools.islice(units, _UNITS_A_PART)), {}, 0
         if preview:
             sample = {"sample": [unit[:2] for unit in part[:_UNITS_SHOWN]]}
         with counter(f"importing {file.name}") as report:
             for number in itertools.count():
-                following, count = list(itertools.islice(placed, _UNITS_A_PART)), count + len(part)
+                following, count = list(itertools.islice(units, _UNITS_A_PART)), count + len(part)
                 report(f"{count:,} read" if following else f"storing {count:,}")
                 body = {"examples": part, "part": number, "more": bool(following), **shared}
                 stored = self.client.admin("POST", "import", body, system=self.spec.name)

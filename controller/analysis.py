@@ -1,59 +1,46 @@
-"""Analyze: what each tactic would gain on each domain's new data."""
+"""Analyze: what a tactic would gain on a domain's new data. The loop and a replay both come through here."""
 
 import math
-import statistics
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 
+import numpy as np
+from scipy import stats
+
+from tunegate.controller.experience import Experience, Stock
 from tunegate.controller.mdp import Branches, Option
-from tunegate.controller.monitor import Census, Observation
 from tunegate.controller.records import Prospect
-from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import Features, Forecast, Situation, Tactic, Terms
-from tunegate.core.records import Release
-from tunegate.fip.durations import expected_seconds
+from tunegate.core import Features, Forecast, Terms, Utility
 from tunegate.fip.impacts import with_more_data
-from tunegate.fip.predictors import RUNS_FOR_GENERIC, Predictors
 
-_ARRIVAL_WINDOW_SECONDS = 7 * 24 * 3600
-# A forest cannot see past its data. Without this, a bad start would mean `nop` for ever.
-_TIMES_ALL_EXPERIENCE = 4
+_DRAWS = 401
+Table = dict[str, dict[str, Forecast]]
+"""Metric, then tested domain."""
 
 
-class Experience:
-    """What the FID says about one tactic on one system."""
+@dataclass(frozen=True)
+class Case:
+    """One tactic on one domain, as things stand."""
 
-    def __init__(self, workspace: Workspace, system: System, tactic: Tactic) -> None:
-        self.tactic = tactic
-        self._impacts = workspace.knowledge.history.impacts(system.spec, tactic.name)
-        self.predictors = {metric.name: Predictors(self._impacts, metric.name) for metric in system.metrics}
-        self.ready = self.predictors[system.metrics[0].name].ready
+    stock: Stock
+    old: int
+    parent: str
+    terms: Terms
+    inflow: float
+    """New examples a step."""
+    features: dict[str, Features]
+    leads: Mapping[str, Mapping[str, float]]
+    """By tested domain and metric: how far the parent is ahead of the version that serves there."""
 
-    def new_examples_needed(self, census: Census, domain: str) -> int:
-        """Until there is a history to predict from, a domain's data must double."""
-        least = self.tactic.terms(census.situations[domain]).min_new
-        return least if self.ready else max(least, census.tried[domain])
 
-    def why_explore(self, census: Census, domain: str) -> str | None:
-        if not self.ready:
-            runs = len({impact.decision for impact in self._impacts})
-            return (
-                f"there is too little history to predict a gain ({runs} of {RUNS_FOR_GENERIC} runs), so"
-                f" {self.tactic.name} is tried each time a domain's data doubles"
-            )
-        if len(census.situations[domain].new) >= _TIMES_ALL_EXPERIENCE * sum(census.tried.values()):
-            return f"the new data is {_TIMES_ALL_EXPERIENCE} or more times all that the predictors have seen"
-        return None
-
-    def terms(self, situation: Situation) -> Terms:
-        stated = self.tactic.terms(situation)
-        return replace(stated, seconds=expected_seconds(self._impacts, len(situation.new), stated.seconds))
-
-    def margin(self, domain: str) -> float:
-        """The gain that the gate usually needs there."""
-        rows = [impact for impact in self._impacts if impact.domain == domain] or self._impacts
-        return statistics.median(impact.margin for impact in rows)
+@dataclass(frozen=True)
+class Circumstances:
+    weights: Sequence[Mapping[str, float]]
+    """Of the domains, in each step of the horizon."""
+    utility: Utility
+    step_seconds: float
+    budget: int
 
 
 @dataclass(frozen=True)
@@ -62,97 +49,91 @@ class Opportunity:
     option: Option
 
 
-def analyze(
-    seen: Observation, release: Release, experience: Experience, domain: str, step_seconds: float
-) -> Opportunity:
-    situation, tactic = seen.situations[domain], experience.tactic
-    terms = experience.terms(situation)
-    features = _features(seen, release, situation)
-    exploring = experience.why_explore(seen, domain)
-    horizon, new = seen.workspace.settings.loop.horizon, len(situation.new)
+def analyze(case: Case, experience: Experience, around: Circumstances, *, certain: bool = False) -> Opportunity:
+    """With `certain`, each forecast is taken as a point and nothing is explored that can be predicted."""
+    stock, terms = case.stock, experience.timed(case.terms, case.stock.new)
+    exploring = None if certain and experience.ready else experience.why_explore(stock, terms)
+    amounts = [stock.new + case.inflow * step for step in range(len(around.weights))]
+    tables = [] if exploring else _forecasts(case, experience, [amount / stock.new for amount in amounts])
+    gating = experience.predictors[experience.metrics[0]]
+    margins = {} if exploring else {domain: gating.margin(domain, it) for domain, it in case.features.items()}
 
-    arrivals = seen.workspace.knowledge.examples.arrivals(
-        situation.spec.name, domain, time.time() - _ARRIVAL_WINDOW_SECONDS
-    )
-    inflow = arrivals * step_seconds / _ARRIVAL_WINDOW_SECONDS
-
-    def amount(step: int, since: int | None) -> float:
-        return new + inflow * step if since is None else inflow * (step - since)
-
-    if exploring:
-        forecasts = {}
-        gains = {amount(step, None): dict.fromkeys(experience.predictors, tactic.prior) for step in range(horizon)}
-    else:
-        later = {amount(step, since) for step in range(horizon) for since in (None, 0)}
-        amounts = [new, *(each for each in later if each >= terms.min_new and each != new)]
-        tables = _forecasts(experience, domain, features, [each / new for each in amounts])
-        forecasts = tables[0]
-        gains = {
-            each: _aggregate(table, seen.weights, experience) for each, table in zip(amounts, tables, strict=True)
-        }
+    @cache
+    def gain(step: int, since: int | None) -> dict[str, Forecast] | None:
+        if since is not None and (exploring or amounts[step] - amounts[since] < terms.min_new):
+            return None
+        if exploring:
+            return dict.fromkeys(experience.metrics, experience.prior)
+        table = (
+            tables[step] if since is None else _further(tables[since], tables[step], amounts[since] / amounts[step])
+        )
+        return _aggregate(table, around.weights[step], margins, certain)
 
     def branches(step: int, since: int | None) -> Branches | None:
-        gain = gains.get(amount(step, since))
-        return [{metric: gain[metric][branch] for metric in gain} for branch in range(3)] if gain else None
+        found = gain(step, since)
+        return [{metric: found[metric][branch] for metric in found} for branch in range(3)] if found else None
 
-    gate_predictors = next(iter(experience.predictors.values()))
     prospect = Prospect(
-        tactic=tactic.name,
-        domain=domain,
-        parent=release.version_for(domain),
-        new=new,
-        old=len(situation.old),
-        price=price(terms) if (price := getattr(seen.utility, "price", None)) else terms.price,
+        tactic=experience.tactic,
+        domain=stock.domain,
+        parent=case.parent,
+        new=stock.new,
+        old=case.old,
+        price=price(terms) if (price := getattr(around.utility, "price", None)) else terms.price,
         seconds=terms.seconds,
-        latency_steps=max(0, math.ceil(terms.seconds / step_seconds) - 1),
+        latency_steps=max(0, math.ceil(terms.seconds / around.step_seconds) - 1),
         exploring=exploring,
-        features=features,
-        basis={} if exploring else {tested: gate_predictors.basis(tested, domain) for tested in features},
-        forecasts=forecasts,
-        gain=gains[new],
+        features=case.features,
+        basis={tested: gating.basis(tested, stock.domain) for tested in margins},
+        forecasts=tables[0] if tables else {},
+        gain=gain(0, None) or {},
     )
-    return Opportunity(prospect, Option(tactic.name, prospect.price, prospect.latency_steps, branches))
+    return Opportunity(prospect, Option(experience.tactic, prospect.price, prospect.latency_steps, branches))
 
 
-def _features(seen: Observation, release: Release, situation: Situation) -> dict[str, Features]:
-    parent = release.version_for(situation.domain)
-    on_new = seen.scorer.score(parent, seen.sample_of_new(situation.domain)).scores
-    seen.system.activity = Activity(doing=f"comparing the new data of {situation.domain} with the old")
-    features = seen.system.monitor.features(situation.old, situation.new, seen.tests)
-    for domain, found in features.items():
-        served, start = seen.scored(release.version_for(domain), domain), seen.scored(parent, domain)
-        found["count.new"] = len(situation.new)
-        found["count.old"] = len(situation.old)
-        found["count.new_for_each_old"] = len(situation.new) / (1 + len(situation.old))
-        found["own_domain"] = float(domain == situation.domain)
-        for metric, score in served.scores.items():
-            found[f"{metric}.test"] = score
-            found[f"{metric}.new"] = on_new[metric]
-            found[f"{metric}.parent_lead"] = start.scores[metric] - score
-    return features
-
-
-def _forecasts(
-    experience: Experience, trained: str, features: Mapping[str, Features], factors: Sequence[float]
-) -> list[dict[str, dict[str, Forecast]]]:
-    """For each amount of new data: metric, then tested domain."""
-    tables: list[dict[str, dict[str, Forecast]]] = [{} for _ in factors]
+def _forecasts(case: Case, experience: Experience, factors: Sequence[float]) -> list[Table]:
+    """For each amount of new data. A FIP says what changes from the parent, whose lead is known."""
+    tables: list[Table] = [{} for _ in factors]
     for metric, predictors in experience.predictors.items():
-        for domain, found in features.items() if predictors.ready else ():
-            cases = [with_more_data(found, factor) for factor in factors]
-            for table, forecast in zip(tables, predictors.predict(domain, trained, cases), strict=True):
-                table.setdefault(metric, {})[domain] = forecast
+        for domain, found in case.features.items() if predictors.ready else ():
+            changes = predictors.predict(domain, case.stock.domain, [with_more_data(found, it) for it in factors])
+            for table, change in zip(tables, changes, strict=True):
+                table.setdefault(metric, {})[domain] = Forecast(*(it + case.leads[domain][metric] for it in change))
     return tables
 
 
+def _further(before: Table, after: Table, share_tried: float) -> Table:
+    """What a second adaptation adds. As in the FID, a chain of them stands for one on all their data."""
+
+    def added(first: Forecast, both: Forecast) -> Forecast:
+        median = both.median - max(0.0, first.median)
+        return Forecast(*(median + (each - both.median) * math.sqrt(1 - share_tried) for each in both))
+
+    return {
+        metric: {domain: added(before[metric][domain], it) for domain, it in row.items()}
+        for metric, row in after.items()
+    }
+
+
 def _aggregate(
-    table: Mapping[str, Mapping[str, Forecast]], weights: Mapping[str, float], experience: Experience
+    table: Table, weights: Mapping[str, float], margins: Mapping[str, float], certain: bool
 ) -> dict[str, Forecast]:
-    """A domain's gain counts only where the gate would promote."""
-    gated = next(iter(table.values()))
+    """The domains' errors are taken as independent, and a gain counts only where the gate would promote."""
+    draws = np.zeros((1, len(weights))) if certain else _draws(len(weights))
 
-    def total(metric: str, branch: int) -> float:
-        promoted = (domain for domain in weights if gated[domain][branch] > experience.margin(domain))
-        return sum(weights[domain] * table[metric][domain][branch] for domain in promoted)
+    def outcomes(row: Mapping[str, Forecast]) -> np.ndarray:
+        low, median, high = np.array([row[domain] for domain in weights]).T
+        return np.asarray(median + draws * np.where(draws < 0, median - low, high - median))
 
-    return {metric: Forecast(*(total(metric, branch) for branch in range(3))) for metric in table}
+    counted = (outcomes(next(iter(table.values()))) > [margins[domain] for domain in weights]) * [*weights.values()]
+    return {
+        metric: Forecast(*np.quantile((outcomes(row) * counted).sum(1), [0.05, 0.5, 0.95]).tolist())
+        for metric, row in table.items()
+    }
+
+
+@cache
+def _draws(domains: int) -> np.ndarray:
+    """Evenly spread over a normal distribution whose 95th percentile is 1, in another order for each domain."""
+    evenly = stats.norm.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS) / stats.norm.ppf(0.95)
+    return np.random.default_rng(0).permuted(np.tile(evenly, (domains, 1)), axis=1).T

@@ -1,45 +1,39 @@
 """Comes to a decision, and says why in plain words."""
 
 import time
+from collections.abc import Sequence
 
-from tunegate.controller.analysis import Experience, Opportunity, analyze
+from tunegate.controller.analysis import Circumstances, Opportunity, analyze
+from tunegate.controller.cases import case_of, experience_of, stock_of
 from tunegate.controller.mdp import Problem
 from tunegate.controller.monitor import Census, Observation
-from tunegate.controller.planner import plan
+from tunegate.controller.planner import Plan, plan
 from tunegate.controller.records import NOP, Decision, Prospect
-from tunegate.core import TunegateError
+from tunegate.core import Tactic, TunegateError
 
 BUDGET_WINDOW_SECONDS = 24 * 3600
 
 
-def lacking(census: Census, experience: Experience, domain: str) -> int:
+def lacking(census: Census, tactic: Tactic, domain: str) -> int:
     """How many more examples the domain needs before the planner weighs this tactic for it."""
-    short = experience.new_examples_needed(census, domain) - len(census.situations[domain].new)
+    stock, experience = stock_of(census, domain), experience_of(census.workspace, census.system, tactic)
+    short = experience.new_examples_needed(stock, tactic.terms(census.situations[domain])) - stock.new
     return census.missing_tests.get(domain, 0) + max(0, short)
 
 
 def choose(seen: Observation, decision: Decision) -> None:
-    """Storm weighs each tactic on the domain where it promises most. Other domains get the next pass."""
-    _note_circumstances(seen, decision)
-    release = seen.workspace.knowledge.inventory.release(seen.system.spec)
-    opportunities, waiting = [], []
+    around, found, waiting = _note_circumstances(seen, decision), [], []
     for tactic in seen.system.tactics.values():
-        experience = Experience(seen.workspace, seen.system, tactic)
-        found = []
         for domain in [decision.domain] if decision.domain else seen.situations:
-            if short := lacking(seen, experience, domain):
-                waiting.append(_waiting(seen, experience, domain, short))
+            if short := lacking(seen, tactic, domain):
+                waiting.append(_waiting(seen, tactic, domain, short))
             elif failure := _recent_failure(seen, tactic.name, domain):
                 waiting.append(
                     f"{domain} waits a day, or for more data, as {failure.error} (decision {failure.id})."
                 )
             else:
-                found.append(analyze(seen, release, experience, domain, decision.step_seconds))
-        opportunities += [max(found, key=_promise)] if found else []
-    metrics = [metric.name for metric in seen.system.metrics]
-    options = [each.option for each in opportunities]
-    solved = plan(Problem(options, seen.utility, metrics, decision.horizon, decision.budget))
-    decision.prospects = [each.prospect for each in opportunities]
+                found.append(_analyze(seen, tactic, domain, around))
+    decision.prospects, solved = weigh(found, around, [metric.name for metric in seen.system.metrics])
     decision.tactic, decision.costs, decision.model = solved.tactic, solved.costs, solved.model
     decision.chances = solved.chances
     chosen = next((each for each in decision.prospects if each.tactic == solved.tactic), None)
@@ -50,15 +44,25 @@ def choose(seen: Observation, decision: Decision) -> None:
         decision.why = " ".join(waiting) or "There is no feedback to learn from yet."
 
 
+def weigh(
+    found: Sequence[Opportunity], around: Circumstances, metrics: Sequence[str]
+) -> tuple[list[Prospect], Plan]:
+    """Storm weighs each tactic on the domain where it promises most. Other domains get the next pass."""
+    tactics = dict.fromkeys(each.prospect.tactic for each in found)
+    best = [max((each for each in found if each.prospect.tactic == name), key=_promise) for name in tactics]
+    problem = Problem([each.option for each in best], around.utility, metrics, len(around.weights), around.budget)
+    return [each.prospect for each in best], plan(problem)
+
+
 def impose(seen: Observation, decision: Decision) -> None:
     """Takes the decision's tactic without the planner. Its features are still measured, for the FID."""
-    _note_circumstances(seen, decision)
-    experience = Experience(seen.workspace, seen.system, seen.system.tactics[decision.tactic])
+    around = _note_circumstances(seen, decision)
     domains = [decision.domain] if decision.domain else list(seen.situations)
     if possible := [domain for domain in domains if domain in seen.tests and seen.situations[domain].new]:
         decision.domain = max(possible, key=lambda domain: len(seen.situations[domain].new))
-        release = seen.workspace.knowledge.inventory.release(seen.system.spec)
-        decision.prospects = [analyze(seen, release, experience, decision.domain, decision.step_seconds).prospect]
+        decision.prospects = [
+            _analyze(seen, seen.system.tactics[decision.tactic], decision.domain, around).prospect
+        ]
         decision.why = decision.why or f"{decision.tactic} was asked for, so the planner was skipped."
         return
     untested = [
@@ -70,17 +74,25 @@ def impose(seen: Observation, decision: Decision) -> None:
     decision.tactic, decision.why = NOP, f"{decision.tactic} cannot run: {reason}."
 
 
-def _note_circumstances(seen: Observation, decision: Decision) -> None:
+def _analyze(seen: Observation, tactic: Tactic, domain: str, around: Circumstances) -> Opportunity:
+    experience = experience_of(seen.workspace, seen.system, tactic)
+    return analyze(case_of(seen, tactic, domain, around.step_seconds), experience, around)
+
+
+def _note_circumstances(seen: Observation, decision: Decision) -> Circumstances:
     if decision.domain and decision.domain not in seen.situations:
         known = ", ".join(seen.situations) or "none"
         raise TunegateError(f"{decision.system} has no domain {decision.domain!r}. It has: {known}.", 404)
     loop = seen.workspace.settings.loop
     spent = seen.workspace.knowledge.history.adaptations_since(time.time() - BUDGET_WINDOW_SECONDS)
-    decision.generation, decision.weights = seen.generation, seen.weights
+    decision.generation = seen.generation
     decision.prices = dict(seen.utility.prices())
     decision.horizon, decision.budget = loop.horizon, max(0, loop.budget - spent)
     # With steps shorter than a capped run, a short interval would put every result beyond the horizon.
     decision.step_seconds = max(loop.interval_seconds, loop.time_cap_seconds)
+    weights = seen.weights_ahead(decision.step_seconds)
+    decision.weights = weights[0]
+    return Circumstances(weights, seen.utility, decision.step_seconds, decision.budget)
 
 
 def _recent_failure(seen: Observation, tactic: str, domain: str) -> Decision | None:
@@ -98,10 +110,11 @@ def _promise(opportunity: Opportunity) -> tuple[float, float, int]:
     return gain.median, gain.high, opportunity.prospect.new
 
 
-def _waiting(seen: Observation, experience: Experience, domain: str, short: int) -> str:
-    lack = f"{domain} lacks {short} examples before {experience.tactic.name} is weighed"
+def _waiting(seen: Observation, tactic: Tactic, domain: str, short: int) -> str:
+    lack = f"{domain} lacks {short} examples before {tactic.name} is weighed"
+    experience = experience_of(seen.workspace, seen.system, tactic)
     if seen.tried[domain] and not experience.ready:
-        return f"{lack}: {experience.why_explore(seen, domain)}."
+        return f"{lack}: {experience.why_explore(stock_of(seen, domain), tactic.terms(seen.situations[domain]))}."
     return f"{lack}."
 
 

@@ -9,10 +9,10 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import BASE, Job, Recipe, Situation, Tactic, TunegateError
+from tunegate.core import Job, Recipe, Situation, Tactic, TunegateError
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.errors import describe
-from tunegate.core.snapshot import say_adapting
+from tunegate.core.snapshot import say_adapting, version_folder
 
 _NICENESS = 10
 _GPU_SHARE = 0.25
@@ -84,8 +84,7 @@ def _work(
             store.write(_PROGRESS, Activity(doing=activity.doing, done=done), durable=False)
 
     name = situation.spec.name
-    with tempfile.TemporaryDirectory() as start, tempfile.TemporaryDirectory() as output:
-        folder = None if parent == BASE else store.get_version(name, parent, Path(start))
+    with version_folder(store, name, parent) as folder, tempfile.TemporaryDirectory() as output:
         recipe = tactic.execute(Job(situation, folder, Path(output), threads, seed, report))
         store.put_version(name, version, Path(output))
     return recipe

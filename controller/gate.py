@@ -1,6 +1,7 @@
 """The gate: a version serves a domain only where a paired bootstrap says that it is better."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +14,30 @@ from tunegate.core.records import MIN_TEST_EXAMPLES, Release
 ALPHA = 0.05
 _RESAMPLES = 2000
 _SEED = 0
+_MOST_KEPT = 2048
+
+_kept: dict[Hashable, NDArray[np.float64]] = {}
 
 
 def gain_bounds(
     metric: Metric, candidate: NDArray[np.float64], incumbent: NDArray[np.float64], alpha: float
 ) -> tuple[float, float]:
     """Bounds on the candidate's lead, each one-sided at `alpha`."""
-    chance = np.random.default_rng(_SEED)
-    size = len(candidate)
-    gains = []
-    for _ in range(_RESAMPLES):
-        draws = np.bincount(chance.integers(size, size=size), minlength=size).astype(np.float64)
-        gains.append(metric.score(draws @ candidate) - metric.score(draws @ incumbent))
-    low, high = np.quantile(gains, [alpha, 1 - alpha])
+    low, high = np.quantile(_resampled(metric, candidate) - _resampled(metric, incumbent), [alpha, 1 - alpha])
     return float(low), float(high)
+
+
+def _resampled(metric: Metric, statistics: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Test sets of one size get the same draws, which pairs them. A version meets many others, so it is kept."""
+    key = metric.signature, statistics.shape, hashlib.blake2b(statistics.tobytes()).digest()
+    if (scores := _kept.get(key)) is None:
+        chance, size = np.random.default_rng(_SEED), len(statistics)
+        draws = (np.bincount(chance.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES))
+        scores = np.array([metric.score(each.astype(np.float64) @ statistics) for each in draws])
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        _kept[key] = scores
+    return scores
 
 
 def judge(seen: Observation, version: str, against: Mapping[str, str]) -> dict[str, Verdict]:

@@ -6,6 +6,7 @@ import time
 from tunegate.controller import gate
 from tunegate.controller.choice import choose, impose
 from tunegate.controller.execution import execute
+from tunegate.controller.features import sample_of
 from tunegate.controller.monitor import Observation
 from tunegate.controller.records import NOP, Decision, Outcome, Prospect, Verdict, Version
 from tunegate.controller.releasing import publish
@@ -127,8 +128,8 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
                 trained_domain=prospect.domain,
                 domain=domain,
                 features=prospect.features[domain],
-                gains=verdict.gains(),
-                margin=max(0.0, verdict.gains()[system.metrics[0].name] - verdict.low),
+                gains=verdict.model_copy(update={"before": seen.scored(prospect.parent, domain).scores}).gains(),
+                margin=verdict.margin,
                 promoted=verdict.better,
                 seconds=seconds,
             )
@@ -162,7 +163,7 @@ def _data_did_harm(seen: Observation, prospect: Prospect, verdict: Verdict) -> b
     """Such data is not replayed. Where the test set says nothing, the data is checked against the parent."""
     if not verdict.objection:
         return verdict.worse
-    sample = seen.sample_of_new(prospect.domain)
+    sample = sample_of(seen.situations[prospect.domain].new)
     return bool(seen.system.monitor.objection(seen.scorer.score(prospect.parent, sample).outputs, sample))
 
 

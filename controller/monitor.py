@@ -1,18 +1,18 @@
 """Monitor: a system's data, test sets, quality and traffic as they stand."""
 
-import heapq
 import itertools
-import zlib
+import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from tunegate.controller.knowledge.examples import MOST_OLD_A_DOMAIN
 from tunegate.controller.scoring import Scored, Scorer
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import Example, Outlook, Situation
 
 _PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
 _EXAMPLES_TO_DRIFT_FROM = 1000
-_NEW_EXAMPLES_SCORED = 64
+_WEEK_SECONDS = 7 * 24 * 3600
 
 
 def domain_weights(traffic: Mapping[str, int], domains: Collection[str]) -> dict[str, float]:
@@ -24,27 +24,36 @@ class Census:
     """How the stored examples divide. Taking one runs no model and changes nothing."""
 
     def __init__(self, workspace: Workspace, system: System) -> None:
-        stored = workspace.knowledge.examples
+        self.workspace, self.system, stored = workspace, system, workspace.knowledge.examples
         _, test_ids = stored.generation(system.spec.name)
-        examples = {each.id: each for each in stored.in_view(system.spec, itertools.chain(*test_ids.values()))}
-        in_force = {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
-        split = system.monitor.split(list(examples.values()), in_force)
+        # Only a change of the test sets needs everything that was ever tried, to keep it out of them.
+        for all_tried in (False, True):
+            in_view = stored.in_view(system.spec, itertools.chain(*test_ids.values()), all_tried=all_tried)
+            examples = {each.id: each for each in in_view}
+            in_force = {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
+            split = system.monitor.split(in_view, in_force)
+            unchanged = {domain: [each.id for each in found] for domain, found in split.tests.items()} == test_ids
+            if unchanged or sum(each.tried for each in in_view) < MOST_OLD_A_DOMAIN:
+                break
         self.tests = dict(sorted(split.tests.items()))
         self.missing_tests = split.missing_tests
-        self.tried: dict[str, int] = defaultdict(int)
         new: dict[str, list[Example]] = defaultdict(list)
         old: dict[str, list[Example]] = defaultdict(list)
         harmful = stored.harmful(system.spec)
         for example in split.training:
-            self.tried[example.domain] += example.tried
             if example.id not in harmful:
                 (old if example.tried else new)[example.domain].append(example)
         self.situations = {
             domain: Situation(
-                system.spec, domain, new[domain], old[domain], workspace.settings.loop.time_cap_seconds
+                system.spec,
+                domain,
+                new[domain],
+                old[domain][-MOST_OLD_A_DOMAIN:],
+                workspace.settings.loop.time_cap_seconds,
             )
             for domain in sorted({*self.tests, *self.missing_tests})
         }
+        self.tried = {domain: stored.tried(system.spec, domain) for domain in self.situations}
 
 
 class Observation(Census):
@@ -52,7 +61,6 @@ class Observation(Census):
 
     def __init__(self, workspace: Workspace, system: System) -> None:
         super().__init__(workspace, system)
-        self.workspace, self.system = workspace, system
         self.generation = workspace.knowledge.examples.fix_tests(system.spec.name, self.tests)
         self.weights = domain_weights(workspace.knowledge.traffic.counts(system.spec.name), self.tests)
         self.utility = workspace.registry.utility
@@ -62,10 +70,14 @@ class Observation(Census):
         self.scorer = Scorer(workspace, system)
         self._scored: dict[tuple[str, str], Scored] = {}
 
-    def sample_of_new(self, domain: str) -> list[Example]:
-        """Stable as data arrives, so that little of it has to be scored again."""
-        new = self.situations[domain].new
-        return heapq.nsmallest(_NEW_EXAMPLES_SCORED, new, key=lambda example: zlib.crc32(b"%d" % example.id))
+    def weights_ahead(self, step_seconds: float) -> list[dict[str, float]]:
+        """For each step of the horizon: the week's weights, or those of the same time last week."""
+        loop, traffic = self.workspace.settings.loop, self.workspace.knowledge.traffic
+        if loop.weights == "steady":
+            return [self.weights] * loop.horizon
+        starts = (time.time() - _WEEK_SECONDS + step * step_seconds % _WEEK_SECONDS for step in range(loop.horizon))
+        counts = (traffic.counts(self.system.spec.name, start, start + step_seconds) for start in starts)
+        return [domain_weights(each, self.tests) if each else self.weights for each in counts]
 
     def scored(self, version: str, domain: str) -> Scored:
         """One column of the version's quality matrix."""

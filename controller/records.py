@@ -69,6 +69,11 @@ class Verdict(BaseModel):
     def worse(self) -> bool:
         return self.high < 0
 
+    @property
+    def margin(self) -> float:
+        """The gain that would have been just enough."""
+        return max(0.0, next(iter(self.gains().values())) - self.low)
+
     def gains(self) -> dict[str, float]:
         return {metric: self.after[metric] - self.before[metric] for metric in self.after}
 

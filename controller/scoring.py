@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import Example, Model
+from tunegate.core import Example, Metric, Model
 from tunegate.core.snapshot import load_version
 
 _EXAMPLES_BETWEEN_REPORTS = 100
@@ -23,6 +23,12 @@ class Scored:
     """Of the gate's metric, one row an example."""
 
 
+def score_outputs(metrics: Sequence[Metric], outputs: list[Any], examples: Sequence[Example]) -> Scored:
+    statistics = [metric.statistics(outputs, examples) for metric in metrics]
+    scores = {each.name: each.score(rows.sum(axis=0)) for each, rows in zip(metrics, statistics, strict=True)}
+    return Scored(outputs, scores, statistics[0])
+
+
 class Scorer:
     """Lives for one pass. A version answers each example once, and is loaded only if it has to."""
 
@@ -34,11 +40,7 @@ class Scorer:
         return self._system.kind.load(self._system.spec, self._workspace.threads)
 
     def score(self, version: str, examples: Sequence[Example]) -> Scored:
-        outputs = self._outputs(version, examples)
-        metrics = self._system.metrics
-        statistics = [metric.statistics(outputs, examples) for metric in metrics]
-        scores = {each.name: each.score(rows.sum(axis=0)) for each, rows in zip(metrics, statistics, strict=True)}
-        return Scored(outputs, scores, statistics[0])
+        return score_outputs(self._system.metrics, self._outputs(version, examples), examples)
 
     def _outputs(self, version: str, examples: Sequence[Example]) -> list[Any]:
         spec, scores = self._system.spec, self._workspace.knowledge.scores

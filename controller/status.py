@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from tunegate.controller.analysis import Experience
 from tunegate.controller.choice import lacking
 from tunegate.controller.monitor import Census, domain_weights
 from tunegate.controller.workspace import System, Workspace
@@ -80,12 +79,11 @@ class Reports:
         state = self._knowledge.ledger.state(name), generation, self._knowledge.inventory.next_version(name)
         if name not in self._needs or self._needs[name][0] != state:
             census = Census(self._workspace, system)
-            experiences = [Experience(self._workspace, system, tactic) for tactic in system.tactics.values()]
             needs = {
                 domain: {
                     "new": len(situation.new),
                     "test": len(census.tests.get(domain, ())),
-                    "lacking": min((lacking(census, each, domain) for each in experiences), default=0),
+                    "lacking": min((lacking(census, each, domain) for each in system.tactics.values()), default=0),
                 }
                 for domain, situation in census.situations.items()
             }

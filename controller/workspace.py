@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from tunegate.controller.experience import Experience
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.registration import tenant_specs
 from tunegate.core import Features, Metric, Monitor, Settings, Spec, SystemKind, Tactic, TunegateError
@@ -44,6 +45,10 @@ class System:
     activity: Activity | None = None
     arrivals: Arrivals | None = None
     drift: dict[str, Features] = field(default_factory=dict)
+    experience: dict[str, tuple[object, Experience]] = field(default_factory=dict)
+    """By tactic, with the state of the knowledge that it was drawn from."""
+    features: dict[tuple[str, str], tuple[object, dict[str, Features]]] = field(default_factory=dict)
+    """By tactic and domain, likewise."""
     error: str | None = None
 
     def note_arrival(self, count: int, *, urgent: bool = False) -> None:

@@ -5,13 +5,14 @@ from tunegate.core.hooks import hookimpl
 from tunegate.core.readers import AlignedReader, Reader, Reading, Unit
 from tunegate.core.records import BASE, Example, Forecast, Spec
 from tunegate.core.settings import Section, Settings
-from tunegate.core.systems import Features, Metric, Model, Monitor, Split, SystemKind
-from tunegate.core.tactics import Gain, Job, Outlook, Recipe, Situation, Tactic, Terms, Utility
+from tunegate.core.systems import Answers, Features, Metric, Model, Monitor, Split, SystemKind
+from tunegate.core.tactics import Gain, Job, Outlook, Probe, Recipe, Situation, Tactic, Terms, Utility
 from tunegate.core.writers import Writer
 
 __all__ = [
     "BASE",
     "AlignedReader",
+    "Answers",
     "Example",
     "Features",
     "Forecast",
@@ -22,6 +23,7 @@ __all__ = [
     "Monitor",
     "OtherLanguages",
     "Outlook",
+    "Probe",
     "Reader",
     "Reading",
     "Recipe",

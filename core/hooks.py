@@ -1,6 +1,7 @@
 """The hooks of the `tunegate` entry-point group. Each returns a list and may leave out `settings`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pluggy
 
@@ -33,6 +34,12 @@ def metrics(settings: Settings) -> Sequence[Metric]:
 
 @hookspec
 def utilities(settings: Settings) -> Sequence[Utility]:
+    raise NotImplementedError
+
+
+@hookspec
+def cards(settings: Settings) -> Sequence[Path]:
+    """Files that `tunegate cards export` wrote, which every system of their kind starts from."""
     raise NotImplementedError
 
 

@@ -1,5 +1,6 @@
 """Finds the installed plugins and what they provide."""
 
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import pluggy
@@ -42,6 +43,7 @@ class Registry:
         self.utilities: Catalog[Utility] = self._collect("utilities", "utility")
         self.readers: Catalog[Reader] = self._collect("readers", "reader")
         self.writers: Catalog[Writer] = self._collect("writers", "writer")
+        self.cards: list[Path] = [path for paths in self._manager.hook.cards(settings=settings) for path in paths]
         self.utility = self.utilities[settings.loop.utility]
         for table in settings.plugins.keys() - {part["name"] for part in self.listing}:
             raise TunegateError(f"Bad setting: plugins.{table}: no installed plugin provides {table!r}")

@@ -61,6 +61,8 @@ class LoopSettings(Section):
     time_cap_seconds: PositiveFloat = 900
     threads: PositiveInt | None = None
     utility: str = "paper"
+    weights: Literal["steady", "weekly"] = "steady"
+    cards: bool = True
 
 
 class Settings(BaseSettings):

@@ -2,7 +2,8 @@
 
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -95,7 +96,12 @@ def live_replicas(store: ArtifactStore) -> list[Heartbeat]:
 
 
 def load_version(store: ArtifactStore, base: Model, system: str, version: str) -> Model:
-    if version == BASE:
-        return base
+    with version_folder(store, system, version) as folder:
+        return base.with_version(folder) if folder else base
+
+
+@contextmanager
+def version_folder(store: ArtifactStore, system: str, version: str) -> Iterator[Path | None]:
+    """A local copy. The base model has none."""
     with tempfile.TemporaryDirectory() as folder:
-        return base.with_version(store.get_version(system, version, Path(folder)))
+        yield None if version == BASE else store.get_version(system, version, Path(folder))

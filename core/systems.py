@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from tunegate.core.records import Example, Spec
 
@@ -43,11 +43,27 @@ class Split:
     """For a domain with no test set yet, the examples that it lacks for one."""
 
 
+class Answers(NamedTuple):
+    """What a version gave for some examples."""
+
+    examples: Sequence[Example]
+    outputs: Sequence[Any]
+
+
 class Monitor(Protocol):
-    """What the controller needs to know about one system's data. `split` is called from several threads."""
+    """What the controller needs to know about one system's data. `split` is called from several threads.
+
+    The controller also uses this, if it has it:
+
+    - `mistakes(old, new, on_new, on_tests)`: more features for each tested domain, given the `Answers` of the
+      version that would be adapted, on a sample of the new examples and on each test set.
+    """
 
     def split(self, examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
-        """Divides all examples, oldest first, given the test sets in force. A tried one is never a test."""
+        """Divides the examples, oldest first, given the test sets in force. A tried one is never a test.
+
+        Of many tried ones it gets only the newest. If it then changes a test set, it is asked again with all.
+        """
 
     def features(
         self, old: Sequence[Example], new: Sequence[Example], tests: Mapping[str, Sequence[Example]]
@@ -84,7 +100,10 @@ class SystemKind(Protocol):
 
 
 class Metric(Protocol):
-    """A score from 0 to 100, higher being better, in two steps so that resampling is cheap."""
+    """A score from 0 to 100, higher being better, in two steps so that resampling is cheap.
+
+    One that never reads the labels says so with `reference_free = True`.
+    """
 
     @property
     def name(self) -> str: ...

@@ -22,7 +22,7 @@ class Situation:
     domain: str
     new: Sequence[Example]
     old: Sequence[Example]
-    """Tried before, less what proved harmful."""
+    """The newest of those tried before, less what proved harmful."""
     time_cap_seconds: float
 
 
@@ -48,7 +48,21 @@ class Job:
     """Takes the fraction done."""
 
 
+@dataclass(frozen=True)
+class Probe:
+    situation: Situation
+    parent: Path | None
+    tests: Mapping[str, Sequence[Example]]
+    """By domain. They may be measured on, and never trained on."""
+    threads: int
+
+
 class Tactic(Protocol):
+    """The controller also uses this, if it has it:
+
+    - `probe(asked: Probe)`: features for each tested domain, from a small fraction of the work of `execute`.
+    """
+
     @property
     def name(self) -> str: ...
 

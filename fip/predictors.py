@@ -1,15 +1,18 @@
 """FIPs: regressors that say what an adaptation will gain on a domain, with an interval."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from scipy import stats
-from sklearn.ensemble import RandomForestRegressor
 
 from tunegate.core.records import Forecast
 from tunegate.core.systems import Features
-from tunegate.fip.impacts import Impact
+from tunegate.fip.feature_sets import OURS, FeatureSet
+from tunegate.fip.impacts import Impact, count_runs
+from tunegate.fip.prior import Prior, weights_of
+from tunegate.fip.selection import select
 
 RUNS_FOR_GENERIC = 3
 RUNS_FOR_SPECIFIC = 8
@@ -18,53 +21,97 @@ DEEPEST_LOSS = -3.0
 """The gate never serves a loss, so its depth is of no use, and one ruined run would widen every interval."""
 
 _LEAST_ERROR = 0.3  # the sampling error of a gain on a few hundred test examples
-_TREES = 64
+_RUNS_THAT_CARDS_ARE_WORTH = 12
+_WIDENING_FOR_ANOTHER_MODEL = 2.0
+_MOST_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Background:
+    """What is known from elsewhere."""
+
+    prior: Prior
+    covers_the_model: bool
 
 
 class Fip:
-    """A random forest. Its interval comes from the errors on rows that each tree did not see."""
+    """Corrects the prior, or stands alone if there is none. Its intervals come from its errors on later runs."""
 
-    def __init__(self, impacts: Sequence[Impact], metric: str) -> None:
-        self._names = sorted({name for impact in impacts for name in impact.features})
-        gains = np.array([max(impact.gains[metric], DEEPEST_LOSS) for impact in impacts])
-        self._forest = RandomForestRegressor(_TREES, max_features=0.5, oob_score=True, random_state=0)
-        self._forest.fit(self._matrix([impact.features for impact in impacts]), gains)
-        error = max(_LEAST_ERROR, float(np.sqrt(np.mean((self._forest.oob_prediction_ - gains) ** 2))))
-        self._half_width = error * float(stats.t.ppf(0.95, _runs(impacts) - 1))
+    def __init__(
+        self, rows: Sequence[Impact], metric: str, background: Background | None, sets: Mapping[str, FeatureSet]
+    ) -> None:
+        self._prior, runs = background and background.prior, count_runs(rows)
+        self._widening = 1.0 if not background or background.covers_the_model else _WIDENING_FOR_ANOTHER_MODEL
+        self._correction = None
+        if runs < RUNS_FOR_GENERIC:
+            return
+        rows = sorted(rows, key=lambda row: (row.runs, -row.decision))[:_MOST_ROWS]
+        expected, below, above = self._expected([row.features for row in rows])
+        gains = np.maximum([row.gains[metric] for row in rows], np.minimum(expected - below, DEEPEST_LOSS))
+        self._correction, tested, errors = select(rows, gains - expected, sets, optional=bool(background))
+        if background:
+            excess = np.where(errors < 0, -errors / below[tested], errors / above[tested])
+            measured = np.quantile(excess, 0.9, weights=weights_of(rows)[tested], method="inverted_cdf")
+            self._widening += (measured - self._widening) * runs / (runs + _RUNS_THAT_CARDS_ARE_WORTH)
+        else:
+            self._widening = max(_LEAST_ERROR, np.sqrt(np.mean(errors**2))) * stats.t.ppf(0.95, runs - 1)
+
+    @property
+    def choice(self) -> str | None:
+        return self._correction.name if self._correction else None
 
     def predict(self, cases: Sequence[Features]) -> list[Forecast]:
-        medians = self._forest.predict(self._matrix(cases)).tolist()
-        return [Forecast(median - self._half_width, median, median + self._half_width) for median in medians]
+        expected, below, above = self._expected(cases)
+        medians = expected + self._correction(cases) if self._correction else expected
+        lows, highs = medians - self._widening * below, medians + self._widening * above
+        return [*map(Forecast._make, np.c_[lows, medians, highs].tolist())]
 
-    def _matrix(self, cases: Sequence[Features]) -> list[list[float]]:
-        return [[case.get(name, np.nan) for name in self._names] for case in cases]
+    def _expected(self, cases: Sequence[Features]) -> np.ndarray:
+        return np.array([each[:3] for each in self._prior(cases)] if self._prior else [(0, 1, 1)] * len(cases)).T
 
 
 class Predictors:
     """The FIPs of one tactic and one metric, each fitted when it is first asked."""
 
-    def __init__(self, impacts: Sequence[Impact], metric: str) -> None:
+    def __init__(
+        self,
+        impacts: Sequence[Impact],
+        metric: str,
+        background: Background | None = None,
+        sets: Mapping[str, FeatureSet] = OURS,
+    ) -> None:
         self._impacts = [impact for impact in impacts if metric in impact.gains]
-        self._metric = metric
+        self._metric, self._background, self._sets = metric, background, sets
         self._fitted: dict[str | None, Fip] = {}
-        self.ready = _runs(self._impacts) >= RUNS_FOR_GENERIC
+        self._has_history = count_runs(self._impacts) >= RUNS_FOR_GENERIC
+        self.ready = self._has_history or bool(background)
 
-    def basis(self, domain: str, trained_domain: str) -> Literal["specific", "generic"]:
+    def basis(self, domain: str, trained_domain: str) -> Literal["specific", "generic", "cards"]:
         """A domain's own FIP must have seen this case: its own data trained on, or another domain's."""
         rows = self._rows(domain)
         alike = [row for row in rows if (row.trained_domain == domain) == (trained_domain == domain)]
-        known = _runs(rows) >= RUNS_FOR_SPECIFIC and _runs(alike) >= RUNS_FOR_GENERIC
-        return "specific" if known else "generic"
+        if count_runs(rows) >= RUNS_FOR_SPECIFIC and count_runs(alike) >= RUNS_FOR_GENERIC:
+            return "specific"
+        return "generic" if self._has_history else "cards"
 
-    def predict(self, domain: str, trained_domain: str, cases: Sequence[Features]) -> list[Forecast]:
+    def fip(self, domain: str, trained_domain: str) -> Fip:
         key = domain if self.basis(domain, trained_domain) == "specific" else None
         if key not in self._fitted:
-            self._fitted[key] = Fip(self._rows(key) if key else self._impacts, self._metric)
-        return self._fitted[key].predict(cases)
+            rows = self._rows(key) if key else self._impacts
+            self._fitted[key] = Fip(rows, self._metric, self._background, self._sets)
+        return self._fitted[key]
+
+    def predict(self, domain: str, trained_domain: str, cases: Sequence[Features]) -> list[Forecast]:
+        return self.fip(domain, trained_domain).predict(cases)
+
+    def margin(self, domain: str, case: Features) -> float:
+        """The gain that the gate will need there. It grows with how much the outputs change."""
+        rows = self._rows(domain) or self._impacts
+        if not self._background:
+            return float(np.median([row.margin for row in rows]))
+        guess, *past = self._background.prior([case, *(row.features for row in rows[-_MOST_ROWS:])])
+        ratios = [row.margin / each.margin for row, each in zip(rows[-_MOST_ROWS:], past, strict=True)]
+        return guess.margin * float(np.median([1, 1, *ratios]))
 
     def _rows(self, domain: str) -> list[Impact]:
         return [impact for impact in self._impacts if impact.domain == domain]
-
-
-def _runs(impacts: Sequence[Impact]) -> int:
-    return len({impact.decision for impact in impacts})

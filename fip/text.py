@@ -24,10 +24,10 @@ class Sketch:
 
     identity: int
     words: Hashes
-    embedding: NDArray[np.float32]
+    embedding: NDArray[np.float32] | None
 
     @classmethod
-    def of(cls, sentence: str, embedding: NDArray[np.float32]) -> "Sketch":
+    def of(cls, sentence: str, embedding: NDArray[np.float32] | None) -> "Sketch":
         words = _WORD.findall(sentence.casefold())
         hashes = np.array([murmurhash3_32(word, positive=True) for word in words], dtype=np.uint32)
         return cls(murmurhash3_32(" ".join(words), positive=True), hashes, embedding)
@@ -39,7 +39,8 @@ class Profile:
     def __init__(self, sketches: Sequence[Sketch]) -> None:
         self.size = len(sketches)
         self.identities = np.unique([sketch.identity for sketch in sketches])
-        self.centroid = np.mean([sketch.embedding for sketch in sketches], axis=0) if sketches else None
+        embeddings = [sketch.embedding for sketch in sketches if sketch.embedding is not None]
+        self.centroid = np.mean(embeddings, axis=0) if embeddings else None
         words = np.concatenate([np.zeros(0, np.uint32), *(sketch.words for sketch in sketches)])
         owners = np.repeat(np.arange(self.size), [len(sketch.words) for sketch in sketches])
         self.mean_words = len(words) / max(1, self.size)

@@ -14,6 +14,8 @@ class Prices(Section):
     threshold: NonNegativeFloat = 0.5
     metrics: list[str] = Field(default_factory=list)
     """Those that count. With none named, the system's first."""
+    by_the_point: bool = False
+    """As in section VI-E: regret is for each point short of the threshold, and a miss for each point of gain."""
 
 
 class PaperUtility:
@@ -23,20 +25,26 @@ class PaperUtility:
         self._prices = prices
 
     def prices(self) -> Mapping[str, float]:
-        return self._prices.model_dump(exclude={"metrics"})
+        return self._prices.model_dump(exclude={"metrics", "by_the_point"})
 
     def acting(self, price: float, gain: Gain) -> float:
-        return self._prices.cost * price + self._prices.regret * self._paid(gain).count(False)
+        shortfalls = [
+            self._prices.threshold - each for each in self._counted(gain) if each <= self._prices.threshold
+        ]
+        return self._prices.cost * price + self._prices.regret * self._amount(shortfalls)
 
     def missing(self, gain: Gain) -> float:
-        return self._prices.missed_opportunity * self._paid(gain).count(True)
+        missed = [each for each in self._counted(gain) if each > self._prices.threshold]
+        return self._prices.missed_opportunity * self._amount(missed)
 
     def running(self, step: int, gained: Gain) -> float:
         return 0.0
 
-    def _paid(self, gain: Gain) -> list[bool]:
-        counted = [metric for metric in gain if metric in self._prices.metrics] or list(gain)[:1]
-        return [gain[metric] > self._prices.threshold for metric in counted]
+    def _counted(self, gain: Gain) -> list[float]:
+        return [gain[metric] for metric in gain if metric in self._prices.metrics] or list(gain.values())[:1]
+
+    def _amount(self, points: list[float]) -> float:
+        return sum(points) if self._prices.by_the_point else len(points)
 
 
 @hookimpl

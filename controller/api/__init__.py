@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from tunegate.controller.api import decisions, examples, glossaries, keys
+from tunegate.controller.api import cards, decisions, examples, glossaries, keys
 from tunegate.controller.intake import Intake
 from tunegate.controller.scheduler import Scheduler
 from tunegate.controller.workspace import Workspace
@@ -14,6 +14,7 @@ def build_api(workspace: Workspace, intake: Intake, scheduler: Scheduler) -> Fas
     app.state.workspace, app.state.intake = workspace, intake
     answer_errors_as_json(app)
     for router in (
+        cards.routes(workspace),
         decisions.routes(workspace, scheduler),
         examples.routes(workspace, intake),
         glossaries.routes(workspace),

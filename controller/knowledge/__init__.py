@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tunegate.controller.knowledge.access import Glossaries, Keys
+from tunegate.controller.knowledge.decks import Decks
 from tunegate.controller.knowledge.examples import Examples
 from tunegate.controller.knowledge.history import History
 from tunegate.controller.knowledge.inventory import Inventory
@@ -25,4 +26,5 @@ class Knowledge:
         self.glossaries = Glossaries(database)
         self.scores = Scores(database)
         self.history = History(database)
+        self.decks = Decks(database)
         self.traffic = TrafficRecords(database)

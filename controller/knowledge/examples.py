@@ -7,29 +7,31 @@ from tunegate.core import Example, Spec
 from tunegate.core.database import Database
 
 MOST_NEW_A_DOMAIN = 50_000
+MOST_OLD_A_DOMAIN = 5000
 
 
 class Examples:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def in_view(self, spec: Spec, tests: Iterable[int] = ()) -> list[Example]:
-        """Oldest first: all that were tried or supplied as tests, the given ones, and each domain's newest others.
+    def in_view(self, spec: Spec, tests: Iterable[int] = (), *, all_tried: bool = True) -> list[Example]:
+        """Oldest first: those supplied as tests, the given ones, and each domain's newest tried and untried ones.
 
-        The rest wait until those have been tried, which bounds what a large import costs each pass.
+        Older untried ones wait until those have been tried, which bounds what a large import costs each pass.
         """
         newest = """SELECT id FROM examples INDEXED BY examples_in_order WHERE system=? AND domain=?
-            AND NOT EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?) ORDER BY id DESC LIMIT ?"""
+            AND EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?)=? ORDER BY id DESC LIMIT ?"""
         ids = list(tests)
         for domain in self.counts(spec.name):
-            ids += [id for (id,) in self._database.rows(newest, spec.name, domain, spec.base, MOST_NEW_A_DOMAIN)]
+            for tried, most in ((False, MOST_NEW_A_DOMAIN), (True, -1 if all_tried else MOST_OLD_A_DOMAIN)):
+                ids += [id for (id,) in self._database.rows(newest, spec.name, domain, spec.base, tried, most)]
         rows = self._database.rows(
             """SELECT id, domain, input, label, supplied_test,
                 EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?2)
                 OR EXISTS (SELECT 1 FROM tried_inputs WHERE (system, key, base)=(?1, it.key, ?2)),
                 region || ' ' || context
             FROM examples AS it WHERE system=?1 AND key IN (SELECT key FROM examples WHERE id IN (
-                SELECT value FROM json_each(?3) UNION SELECT example FROM tried WHERE base=?2
+                SELECT value FROM json_each(?3)
                 UNION SELECT id FROM examples WHERE system=?1 AND supplied_test)) ORDER BY dated, revision""",
             *(spec.name, spec.base, json.dumps(ids)),
         )
@@ -47,6 +49,10 @@ class Examples:
 
     def counts(self, system: str) -> dict[str, int]:
         return dict(self._database.rows("SELECT domain, count(*) FROM examples WHERE system=? GROUP BY 1", system))
+
+    def tried(self, spec: Spec, domain: str) -> int:
+        query = "SELECT count(*) FROM examples JOIN tried ON example=id WHERE system=? AND domain=? AND base=?"
+        return int(self._database.rows(query, spec.name, domain, spec.base)[0][0])
 
     def arrivals(self, system: str, domain: str, since: float) -> int:
         query = "SELECT count(*) FROM examples WHERE system=? AND domain=? AND time>=? AND NOT batch"

@@ -42,13 +42,23 @@ class History:
     def adaptations_since(self, moment: float) -> int:
         return int(self._database.rows("SELECT count(*) FROM decisions WHERE started>=?", moment)[0][0])
 
+    def passed_over(self, system: str, tactic: str) -> bool:
+        """Whether the planner has ever weighed the tactic and chosen to wait."""
+        query = """SELECT 1 FROM decisions, json_each(record, '$.prospects') AS prospect
+            WHERE state='declined' AND system=?1 AND json_extract(prospect.value, '$.tactic')=?2 LIMIT 1"""
+        return bool(self._database.rows(query, system, tactic))
+
+    def last_impact(self, spec: Spec) -> int | None:
+        [(row,)] = self._database.rows("SELECT max(rowid) FROM impacts WHERE system=?", spec.name)
+        return row and int(row)
+
     def add_impacts(self, spec: Spec, impacts: Sequence[Impact]) -> None:
         rows = [(spec.name, spec.base, impact.tactic, impact.model_dump_json()) for impact in impacts]
         with self._database.transaction() as sql:
             sql.executemany("INSERT INTO impacts VALUES (?, ?, ?, ?)", rows)
 
-    def impacts(self, spec: Spec, tactic: str) -> list[Impact]:
-        query = "SELECT record FROM impacts WHERE system=? AND base=? AND tactic=? ORDER BY rowid"
+    def impacts(self, spec: Spec, tactic: str | None = None) -> list[Impact]:
+        query = "SELECT record FROM impacts WHERE system=? AND base=? AND tactic=coalesce(?, tactic) ORDER BY rowid"
         rows = self._database.rows(query, spec.name, spec.base, tactic)
         return [Impact.model_validate_json(record) for (record,) in rows]
 

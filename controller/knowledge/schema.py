@@ -41,4 +41,9 @@ CREATE TABLE traffic_inputs (id INTEGER PRIMARY KEY AUTOINCREMENT, system TEXT, 
 CREATE INDEX traffic_inputs_in_order ON traffic_inputs (system, domain, id)
 """
 
-MIGRATIONS = [_FIRST_TABLES]
+_CARDS = """
+CREATE TABLE decks (system TEXT, id TEXT, own INTEGER, record TEXT, PRIMARY KEY (system, id));
+CREATE INDEX decisions_by_state ON decisions (state, system)
+"""
+
+MIGRATIONS = [_FIRST_TABLES, _CARDS]

@@ -1,6 +1,7 @@
 """A week of traffic: how much each domain had, and its latest inputs."""
 
 import json
+import math
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -44,9 +45,11 @@ class TrafficRecords:
             sql.execute("DELETE FROM traffic_counts WHERE hour<?", (oldest // 3600,))
             sql.execute("DELETE FROM traffic_inputs WHERE time<? OR NOT ?", (oldest, keep_text))
 
-    def counts(self, system: str) -> dict[str, int]:
-        query = "SELECT domain, sum(count) FROM traffic_counts WHERE system=? GROUP BY 1"
-        return dict(self._database.rows(query, system))
+    def counts(self, system: str, since: float = 0, until: float = math.inf) -> dict[str, int]:
+        """Of the hours that the period touches."""
+        query = """SELECT domain, sum(count) FROM traffic_counts
+            WHERE system=? AND (hour+1)*3600>? AND hour*3600<? GROUP BY 1"""
+        return dict(self._database.rows(query, system, since, until))
 
     def inputs_a_second(self, system: str) -> float:
         """Since the first that is still on record, but over a day at least, so that one burst is no trend."""

@@ -49,7 +49,7 @@ class _Linear(torch.autograd.Function):
 
 @torch.no_grad()
 def speed_up_frozen_layers(network: torch.nn.Module, threads: int) -> None:
-    """For a network in full precision on the CPU."""
+    """For a network in full precision on the CPU. Layers that an earlier call sped up stay as they are."""
     multiply, arena = _Multiplier(threads), Arena()
 
     def product(weight: torch.Tensor, bias: torch.Tensor | None) -> Any:
@@ -57,6 +57,7 @@ def speed_up_frozen_layers(network: torch.nn.Module, threads: int) -> None:
         return functools.partial(multiply, packed=packed, outputs=len(weight))
 
     for layer in network.modules():
-        if isinstance(layer, torch.nn.Linear) and not any(each.requires_grad for each in layer.parameters()):
+        is_due = "forward" not in vars(layer) and not any(each.requires_grad for each in layer.parameters(False))
+        if isinstance(layer, torch.nn.Linear) and is_due:
             products = product(layer.weight, layer.bias), product(layer.weight.T.contiguous(), None)
             layer.forward = functools.partial(_Linear.apply, *products)  # type: ignore[method-assign]

@@ -1,6 +1,8 @@
 """The `finetune` tactic: a LoRA adapter, continued from the version that serves the domain."""
 
-from tunegate.core import Forecast, Job, Recipe, Settings, Situation, Tactic, Terms, hookimpl
+from pathlib import Path
+
+from tunegate.core import Features, Forecast, Job, Probe, Recipe, Settings, Situation, Tactic, Terms, hookimpl
 from tunegate.plugins.finetune.options import FinetuneOptions
 
 
@@ -15,10 +17,20 @@ class Finetune:
     def terms(self, situation: Situation) -> Terms:
         return Terms(seconds=situation.time_cap_seconds, min_new=self._options.min_new_pairs)
 
+    def probe(self, asked: Probe) -> dict[str, Features]:
+        from tunegate.plugins.finetune.probes import probe
+
+        return probe(asked, self._options)
+
     def execute(self, job: Job) -> Recipe:
         from tunegate.plugins.finetune.training import finetune
 
         return finetune(job, self._options)
+
+
+@hookimpl
+def cards() -> list[Path]:
+    return [Path(__file__).with_name("cards.json.gz")]
 
 
 @hookimpl

@@ -25,17 +25,33 @@ class Learner:
             speed_up_frozen_layers(model, threads)
 
     def step(self, batch: Sequence[Lesson], rate: float) -> None:
-        sources, targets = zip(*batch, strict=True)
-        logits = self._logits(sources, targets)
-        logits.backward(_loss_gradient(logits.detach().float(), [token for target in targets for token in target]))
+        self.backward(batch)
+        self.update(rate)
+
+    def backward(self, batch: Sequence[Lesson]) -> torch.Tensor:
+        """Returns the loss."""
+        self._optimizer.zero_grad()
+        logits = self._logits(batch)
+        loss, gradient = _loss_and_gradient(logits.detach().float(), batch)
+        logits.backward(gradient)
+        return loss
+
+    @torch.no_grad()
+    def loss(self, batch: Sequence[Lesson]) -> float:
+        return float(_loss_and_gradient(self._logits(batch).float(), batch)[0])
+
+    def gradient(self) -> torch.Tensor:
+        return torch.cat([weight.grad.flatten() for weight in self._weights])
+
+    def update(self, rate: float) -> None:
         if not torch.nn.utils.clip_grad_norm_(self._weights, 1.0).isfinite():
             raise TunegateError("training diverged; lower plugins.finetune.learning_rate")
         self._optimizer.param_groups[0]["lr"] = rate
         self._optimizer.step()
-        self._optimizer.zero_grad()
 
-    def _logits(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> Any:
+    def _logits(self, batch: Sequence[Lesson]) -> Any:
         """A row for each target token, and none for padding."""
+        sources, targets = zip(*batch, strict=True)
         model, start = self._model, self._model.generation_config.decoder_start_token_id
         fed = padded(model, [[start, *target[:-1]] for target in targets], start)
         real = padded(model, [[1] * len(target) for target in targets], 0).bool()
@@ -46,9 +62,12 @@ class Learner:
             return model(**encoder_inputs(model, sources), decoder_input_ids=fed, use_cache=False).logits
 
 
-def _loss_gradient(logits: torch.Tensor, wanted: Tokens) -> torch.Tensor:
+def _loss_and_gradient(logits: torch.Tensor, batch: Sequence[Lesson]) -> tuple[torch.Tensor, torch.Tensor]:
     """Of the mean cross-entropy, in place: PyTorch's would make three more tables of this size."""
+    wanted = [token for _, target in batch for token in target]
     odds = logits.sub_(logits.amax(1, keepdim=True)).clamp_(min=_NEGLIGIBLE).exp_()
     gradient = odds.div_(odds.sum(1, keepdim=True) * len(wanted))
-    gradient[range(len(wanted)), wanted] -= 1 / len(wanted)
-    return gradient
+    places = torch.arange(len(wanted), device=logits.device), torch.tensor(wanted, device=logits.device)
+    loss = -(gradient[places] * len(wanted)).log().mean()
+    gradient[places] -= 1 / len(wanted)
+    return loss, gradient

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -31,7 +32,7 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
     replayed = chance.sample(old, min(len(old), round(options.replay * len(new))))
     checkpoint = fetch(spec.options["model"], spec.base)
     network, codec = load_network(checkpoint), Codec(checkpoint, *spec.languages)
-    model = _trainable(network.to(best_device()), job, options)
+    model = trainable(network.to(best_device()), job.parent, options)
     learner = Learner(model, job.threads)
 
     started, steps, sentences, done, finished = time.monotonic(), 0, 0, 0.0, True
@@ -60,9 +61,9 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
     }
 
 
-def _trainable(network: Any, job: Job, options: FinetuneOptions) -> Any:
-    if job.parent:
-        model: Any = PeftModel.from_pretrained(network, job.parent, is_trainable=True)
+def trainable(network: Any, parent: Path | None, options: FinetuneOptions) -> Any:
+    if parent:
+        model: Any = PeftModel.from_pretrained(network, parent, is_trainable=True)
     else:
         shape = LoraConfig(
             task_type="SEQ_2_SEQ_LM", r=options.rank, lora_alpha=2 * options.rank, target_modules="all-linear"

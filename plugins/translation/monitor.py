@@ -5,7 +5,8 @@ from typing import Any
 
 from sacrebleu import corpus_chrf
 
-from tunegate.core import Example, Features, Split
+from tunegate.core import Answers, Example, Features, Split
+from tunegate.fip.mistakes import Cures
 from tunegate.fip.text import Profile, compare
 from tunegate.plugins.translation import holdout
 from tunegate.plugins.translation.sketches import Sketcher
@@ -44,6 +45,12 @@ class TranslationMonitor:
                 **_under("test_vs_old", compare(test_text, old_text)),
             }
         return features
+
+    def mistakes(
+        self, old: Sequence[Example], new: Sequence[Example], on_new: Answers, on_tests: Mapping[str, Answers]
+    ) -> dict[str, Features]:
+        cures = Cures(old, new, on_new)
+        return {domain: _under("mistakes", cures.of(answers)) for domain, answers in on_tests.items()}
 
     def drift(self, traffic: Sequence[Any], known: Sequence[Example]) -> Features:
         return compare(self._sketcher.profile(traffic, traffic=True), self._profile(known))

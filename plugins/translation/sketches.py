@@ -16,6 +16,8 @@ from tunegate.engine.checkpoints import fetch, loading
 from tunegate.fip.text import Profile, Sketch
 
 MOST_SENTENCES_A_PROFILE = 2000
+MOST_EMBEDDED = 128
+"""Enough for a mean. Embedding is the dearest part of a decision."""
 _MOST_TRAFFIC_SKETCHES = 20_000
 _MIGRATIONS = ["CREATE TABLE sketches (key BLOB PRIMARY KEY, identity INTEGER, words BLOB, embedding BLOB)"]
 
@@ -42,7 +44,8 @@ class Sketcher:
     def profile(self, sentences: Iterable[str], *, traffic: bool = False) -> Profile:
         """Of a stable sample, if there are many. What is derived from `traffic` never reaches the disk."""
         keyed = {hashlib.blake2b(text.encode(), digest_size=16).digest(): text for text in sentences}
-        keys = heapq.nsmallest(MOST_SENTENCES_A_PROFILE, keyed)
+        counted = heapq.nsmallest(MOST_SENTENCES_A_PROFILE, keyed)
+        keys = counted[:MOST_EMBEDDED]
         with _embedding:
             sketches = {key: found for key in keys if (found := self._recall(key))}
             if unseen := [key for key in keys if key not in sketches]:
@@ -55,7 +58,7 @@ class Sketcher:
                     self._traffic.popitem(last=False)
             else:
                 self._store({key: sketches[key] for key in {*unseen, *(self._traffic.keys() & keys)}})
-        return Profile([sketches[key] for key in keys])
+        return Profile([sketches.get(key) or Sketch.of(keyed[key], None) for key in counted])
 
     def _recall(self, key: bytes) -> Sketch | None:
         for identity, words, embedding in self._stored.rows(
@@ -66,7 +69,7 @@ class Sketcher:
 
     def _store(self, sketches: dict[bytes, Sketch]) -> None:
         rows = [
-            (key, sketch.identity, sketch.words.tobytes(), sketch.embedding.astype(np.float32).tobytes())
+            (key, sketch.identity, sketch.words.tobytes(), np.asarray(sketch.embedding, np.float32).tobytes())
             for key, sketch in sketches.items()
         ]
         with self._stored.transaction() as sql:

@@ -5,7 +5,7 @@ import pytest
 from tests.support.planning import store
 from tests.support.thermometer import readings
 from tunegate.controller.intake import Intake
-from tunegate.controller.loop import close_interrupted, preview
+from tunegate.controller.loop import close_interrupted, preview, run_pass
 from tunegate.controller.records import Decision
 from tunegate.controller.scheduler import Scheduler
 from tunegate.core.records import Feedback, Traffic
@@ -40,7 +40,10 @@ def test_a_history_of_small_gains_leads_to_nop(workspace):
 
 
 def test_far_more_data_than_was_ever_tried_is_explored_despite_a_bad_history(workspace):
-    decision = preview(workspace, prepare(workspace, gains=(-5, -5, -5), tried=60, new=240))
+    system = prepare(workspace, gains=(-5, -5, -5), tried=60, new=240)
+    run_pass(workspace, system, first := Decision(system="probe", trigger="schedule"))
+    assert first.state == "declined"
+    decision = preview(workspace, system)
     assert decision.tactic == "recalibrate"
     assert decision.why.startswith("Exploring")
 
@@ -98,3 +101,46 @@ def test_a_run_that_a_restart_cut_short_is_recorded(workspace):
     id = workspace.knowledge.history.save(Decision(system="probe", trigger="request", state="running"))
     close_interrupted(workspace)
     assert workspace.knowledge.history.get(id).state == "interrupted"
+
+
+def test_the_plan_waits_for_the_day_on_which_the_domain_matters(start):
+    def decide(weights):
+        workspace = start(loop={"weights": weights, "interval_seconds": 24 * 3600})
+        return preview(workspace, workspace.system(None))
+
+    workspace, week_ago = start(), time.time() - 7 * 24 * 3600
+    prepare(workspace, gains=(2, 2.1, 2.05), tried=300)
+    store(workspace, readings(100, 0, "cellar"), test=True)
+    days = [("cellar", 0.5, 1000), ("kitchen", 1.5, 9000), ("kitchen", 2.5, 9000)]
+    workspace.knowledge.traffic.add(
+        [
+            Traffic(system="probe", domain=name, count=count, time=week_ago + day * 24 * 3600)
+            for name, day, count in days
+        ]
+    )
+    workspace.knowledge.history.add_impacts(workspace.system(None).spec, elsewhere(workspace))
+    steady, weekly = decide("steady"), decide("weekly")
+    assert steady.weights["kitchen"] > 0.9 > 0.1 > weekly.weights["kitchen"]
+    assert (steady.tactic, weekly.tactic) == ("recalibrate", "nop")
+    assert "start_1" in weekly.model and weekly.costs["nop"] == pytest.approx(steady.costs["recalibrate"])
+
+
+def elsewhere(workspace):
+    """The kitchen's runs did nothing for the cellar."""
+    rows = workspace.knowledge.history.impacts(workspace.system(None).spec)
+    changes = {"domain": "cellar", "gains": {"closeness": 0}, "margin": 9}
+    return [row.model_copy(update=changes) for row in rows if row.domain != "cellar"][:1]
+
+
+def test_a_pass_reads_only_the_newest_tried_examples_unless_a_test_set_changes(workspace, monkeypatch):
+    for module in ("knowledge.examples", "monitor"):
+        monkeypatch.setattr(f"tunegate.controller.{module}.MOST_OLD_A_DOMAIN", 40)
+    system, sizes = prepare(workspace, tried=300), []
+    split = system.monitor.split
+    monkeypatch.setattr(
+        system.monitor, "split", lambda found, tests: sizes.append(len(found)) or split(found, tests)
+    )
+    preview(workspace, system)
+    assert sizes == [190, 450]
+    assert "lacks 250" in preview(workspace, system).why
+    assert sizes[2:] == [190]

@@ -64,7 +64,7 @@ def test_feedback_leads_to_a_swap_that_survives_a_restart(tmp_path, marian, log,
         assert system["domains"]["shop"]["weight"] > system["domains"]["plain"]["weight"]
         eventually(lambda: server.system()["domains"]["shop"]["drift"])
         explanation = server.text("explain", decision["id"])
-        for words in ("data doubles", "Assumed prices: cost 1", "promoted", "keeps base: worse"):
+        for words in ("Predicted for finetune", "cards", "Assumed prices: cost 1", "promoted", "keeps base: worse"):
             assert words in explanation
 
         assert server.stop(ctrl_c=log == "redis") == []
@@ -104,6 +104,11 @@ def test_shuffled_feedback_is_rejected_until_the_planner_stops_paying(tmp_path, 
         assert plan["costs"]["nop"] < plan["costs"]["finetune"]
         assert plan["prospects"][0]["basis"] == {"shop": "generic"}
         assert "Predicted for finetune" in server.text("plan")
+        assert server.json("cards", "export", "own.json")["exported"] == 3
+        assert server.json("cards", "import", "own.json")["imported"] == 3
+        *_, imported = server.json("cards", "list")["decks"]
+        assert imported["origin"] == "file"
+        server.json("cards", "remove", imported["id"])
         assert server.translate("cat dog tree.", "shop")["version"] == "base"
 
 

@@ -1,22 +1,10 @@
 import random
 
-from tunegate.fip.impacts import Impact, with_more_data
+import pytest
+
+from tests.support.impacts import impact
+from tunegate.fip.impacts import with_more_data
 from tunegate.fip.predictors import Predictors
-
-
-def impact(run, gain, size=100, domain="chat", trained="chat"):
-    return Impact(
-        decision=run,
-        tactic="finetune",
-        parent="base",
-        recipe={},
-        trained_domain=trained,
-        domain=domain,
-        features={"count.new": size, "own_domain": domain == trained},
-        gains={"chrf": gain},
-        margin=1,
-        promoted=gain > 1,
-    )
 
 
 def test_the_predictor_follows_the_history_that_there_is():
@@ -48,3 +36,21 @@ def test_ruined_runs_do_not_make_a_gain_look_possible():
 
 def test_only_the_new_data_grows():
     assert with_more_data({"count.new_words": 10, "count.old": 5}, 3) == {"count.new_words": 30, "count.old": 5}
+
+
+@pytest.mark.parametrize(
+    ("gain", "models"),
+    [(lambda x, y: 3 * x - 2 * y, ["linear"]), (lambda x, y: 4 * ((x > 0) == (y > 0)), ["forest", "boosted"])],
+)
+def test_validation_in_time_order_picks_the_model_that_fits(gain, models):
+    chance = random.Random(0)
+    points = [(chance.uniform(-0.5, 0.5), chance.uniform(-0.5, 0.5)) for _ in range(200)]
+    rows = [impact(run, gain(x, y), **{"probe.x": x, "probe.y": y}) for run, (x, y) in enumerate(points)]
+    assert Predictors(rows, "chrf").fip("chat", "chat").choice.split()[0] in models
+
+
+def test_validation_in_time_order_leaves_out_features_that_only_mislead():
+    chance = random.Random(0)
+    noise = [{f"probe.{number}": chance.random() for number in range(40)} for _ in range(24)]
+    rows = [impact(run, run % 5, **found, **{"quality.chrf.new": run % 5}) for run, found in enumerate(noise)]
+    assert Predictors(rows, "chrf").fip("chat", "chat").choice.endswith(("published", "quality"))

@@ -26,6 +26,8 @@ from tunegate.core.registry import Registry
 from tunegate.plugins.comet.environment import interpreter
 from tunegate.plugins.comet.process import worker_in
 
+GROUPS = {"comet": "quality", "comet-qe": "estimated"}
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
@@ -198,8 +200,8 @@ def test_comet_feeds_the_quality_matrix_the_features_and_the_gate(home, models, 
         [prospect] = preview(workspace, system).prospects
         status = client.get("/admin/status", headers={"Authorization": "Bearer secret"}).json()["systems"]["en-fr"]
         for name in ("comet", "comet-qe"):
-            assert 60 < status["quality"][name]["shop"] == prospect.features["shop"][f"{name}.test"]
-            assert 60 < prospect.features["shop"][f"{name}.new"] <= 100
+            assert 60 < status["quality"][name]["shop"] == prospect.features["shop"][f"{GROUPS[name]}.{name}.test"]
+            assert 60 < prospect.features["shop"][f"{GROUPS[name]}.{name}.new"] <= 100
             assert f"model:{plugins[name]['model']}" in status["signatures"][name]
 
         seen = Observation(workspace, system)

@@ -3,7 +3,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from tests.support import toy_language as toy
-from tunegate.core import Example, Job, Settings, Situation, TunegateError
+from tunegate.core import Example, Job, Probe, Settings, Situation, TunegateError
 from tunegate.engine.checkpoints import fetch
 from tunegate.engine.codec import Codec
 from tunegate.engine.network import encoder_inputs, has_int8_products, load_network, padded
@@ -62,6 +62,24 @@ def test_a_step_follows_the_gradient_of_the_usual_loss(marian, int8, monkeypatch
     monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", keep)
     learner.Learner(model, 2).step(batch, 0)
     assert (torch.cat(gradients) - expected).norm() < (0.15 if int8 else 1e-3) * expected.norm()
+
+
+def test_probes_tell_jargon_from_what_the_model_knows_and_from_noise(spec):
+    def examples(pairs):
+        return [Example(number, "shop", *pair) for number, pair in enumerate(pairs)]
+
+    def probe(pairs):
+        tests = {"shop": examples(JARGON[300:]), "plain": examples(toy.pairs(100, seed=2))}
+        situation = Situation(spec, "shop", examples(pairs), [], 300)
+        return Finetune(FinetuneOptions()).probe(Probe(situation, None, tests, 1))
+
+    jargon, known, noise = map(probe, (JARGON[:300], toy.pairs(300, seed=5), toy.shuffled(JARGON[:300])))
+    assert known["shop"]["probe.loss.new"] < jargon["shop"]["probe.loss.new"] < noise["shop"]["probe.loss.new"]
+    assert jargon["shop"]["probe.curve.2"] > jargon["shop"]["probe.curve.1"] > 0
+    alignments = [each["probe.gradient.alignment"] for each in (jargon["shop"], jargon["plain"], known["shop"])]
+    assert alignments[0] > max(alignments[1:])
+    assert probe(JARGON[:300]) == jargon, "a probe must leave the model as it was"
+    assert probe([("cat.", "猫")] * 9) == {"shop": {}, "plain": {}}
 
 
 def test_training_that_diverges_is_an_error(train):

@@ -1,0 +1,101 @@
+"""Reads a history and its test sets, and runs their study on a private Ray."""
+
+import signal
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from tunegate.cli.files import format_of, placed
+from tunegate.cli.local_ray import local_ray
+from tunegate.cli.progress import counter
+from tunegate.cli.selection import recorded_systems, wanted_systems
+from tunegate.controller.registration import prepare_systems
+from tunegate.controller.study import backfill
+from tunegate.controller.study.design import draw_up
+from tunegate.controller.study.folder import CACHE, Study
+from tunegate.controller.study.outcomes import finished_outcomes
+from tunegate.core import Settings, Spec, TunegateError, Unit
+from tunegate.core.registry import Registry
+from tunegate.core.settings import usable_cores
+
+
+def run_backfill(
+    history: Path, tests: Path | None, out: Path, step: int, checks: int, settings: Settings
+) -> dict[str, Any]:
+    study, skipped = begin_study(history, tests, out, step, settings)
+    try:
+        with FileLock(out / "backfill.lock", timeout=0):
+            _complete(study, checks, settings)
+    except Timeout:
+        raise TunegateError(f"Another backfill is working on {out}.") from None
+    design, outcomes = study.design, finished_outcomes(study, Registry(settings))
+    return {
+        "study": str(out),
+        "metric": design.metrics[0],
+        "steps": len(design.arrivals),
+        "adaptations": len(design.links),
+        "rows": len(outcomes.fid()),
+        "skipped": skipped,
+        "untested": design.untested,
+        "checks": outcomes.checks(),
+    }
+
+
+def begin_study(
+    history: Path, tests: Path | None, out: Path, step: int, settings: Settings
+) -> tuple[Study, Counter[str]]:
+    """Also says how many rows were left out, by reason."""
+    if out.exists() and not (out.is_dir() and (Study.is_in(out) or Study.is_free(out))):
+        raise TunegateError(f"{out} holds something else than a study. Give another --out.")
+    registry, skipped = Registry(settings), Counter[str]()
+    spec = _spec(settings, registry, out)
+
+    def read(file: Path, domain: str | None = None) -> list[Unit]:
+        reading = format_of(file, registry.readers.values(), spec.kind).read(file, spec)
+        units = [*placed(reading.examples, domain)]
+        faults = [registry.kinds[spec.kind].fault(unit.input, unit.label) for unit in units]
+        skipped.update(reading.skipped + Counter(filter(None, faults)))
+        return [unit for unit, fault in zip(units, faults, strict=True) if not fault]
+
+    files = sorted(file for file in tests.iterdir() if file.is_file() and file.name[0] != ".") if tests else []
+    if tests and not files:
+        raise TunegateError(f"{tests} holds no test sets. Each is a file named after its domain, such as news.tsv.")
+    supplied = [unit for file in files for unit in read(file, file.name.removesuffix(".gz").rpartition(".")[0])]
+    tactic = next(each for each in registry.tactics.values() if spec.kind in each.kinds)
+    design, examples = draw_up(spec, tactic, read(history), supplied, step, settings, out / CACHE)
+    return Study.begin(out, design, examples), skipped
+
+
+def _spec(settings: Settings, registry: Registry, out: Path) -> Spec:
+    """On the model that the study began with, or else the one that this home serves."""
+    recorded = recorded_systems(settings)
+    if Study.is_in(out):
+        begun = Study(out).design.spec
+        recorded[begun.name] = begun
+    only_named = {name: table for name, table in settings.systems.items() if name in (settings.pairs or [name])}
+    wanted = wanted_systems(settings.model_copy(update={"systems": only_named}), recorded)
+    if len(wanted) != 1:
+        raise TunegateError(f"A study is of one system. Choose with --pair: {', '.join(wanted)}.")
+    specs, unavailable = prepare_systems(wanted, recorded, registry)
+    for reason in filter(None, (*unavailable.values(), *(spec.cannot_learn for spec in specs))):
+        raise TunegateError(reason)
+    return specs[0]
+
+
+def _complete(study: Study, checks: int, settings: Settings) -> None:
+    if not (tasks := backfill.remaining(study, checks)):
+        return
+    cores = settings.loop.threads or usable_cores()
+    workers = min(cores, 1 + len({link.domain for link in study.design.links}))
+    wanted, ended = Counter(task.sort for task in tasks), Counter[str]()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers are ended too
+    with local_ray(direct_ingress=False), counter("backfill") as report:
+        from tunegate.controller.study.workers import run_on_ray
+
+        def note(task: backfill.Task) -> None:
+            ended[task.sort] += 1
+            report(", ".join(f"{ended[sort]} of {count} {sort}" for sort, count in wanted.items()))
+
+        run_on_ray(study, tasks, settings, workers, cores // workers, note)

@@ -1,0 +1,70 @@
+"""Runs a simulation at the prices asked for, and writes its report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from tunegate.cli.files import replacing
+from tunegate.cli.progress import counter
+from tunegate.controller.study.accuracy import summary
+from tunegate.controller.study.folder import Study
+from tunegate.controller.study.report import render
+from tunegate.controller.study.simulation import Simulation, balanced_accuracy
+from tunegate.controller.study.world import Scenario
+from tunegate.core import Settings, Utility
+from tunegate.core.registry import Registry
+from tunegate.fip.cards import read_pack
+
+GRID = [
+    {
+        "cost": cost,
+        "regret": 2 * cost,
+        "missed_opportunity": 2 * cost,
+        "threshold": tenths / 10,
+        "by_the_point": True,
+    }
+    for cost in (1, 5, 10)
+    for tenths in range(1, 11)
+]
+"""FLEXICO's, section VI-E."""
+
+
+def paper_utility(settings: Settings, prices: dict[str, Any]) -> Utility:
+    """A study has no traffic, so the other utilities have nothing to price."""
+    table = settings.plugins.get("paper", {}) | prices
+    return Registry(settings.model_copy(update={"plugins": settings.plugins | {"paper": table}})).utilities["paper"]
+
+
+def run_simulation(
+    path: Path, settings: Settings, scenario: Scenario, cards: Sequence[Path], grid: bool, report: Path
+) -> dict[str, Any]:
+    study, utility = Study(path), paper_utility(settings, {})
+    simulation = Simulation(study, settings, scenario, [deck for each in cards for deck in read_pack(each).decks])
+    with counter("simulate") as note, replacing(report) as page:
+        note("the policies")
+        courses = simulation.courses(utility)
+        note("the predictors")
+        predictions, first = simulation.predictions(), simulation.first_decisions(utility)
+        result: dict[str, Any] = {
+            "system": study.design.spec.name,
+            "metric": study.design.metrics[0],
+            "steps": len(study.design.arrivals),
+            "scenario": scenario,
+            "prices": utility.prices(),
+            "policies": {name: simulation.tally(course) for name, course in courses.items()},
+            "predictors": {name: summary(found) for name, found in predictions.items()},
+            "first_decisions": {"cases": len(first), "balanced_accuracy": balanced_accuracy(first)},
+            "checks": simulation.outcomes.checks(),
+            "report": str(report),
+        }
+        cells = []
+        for number, prices in enumerate(GRID if grid else (), 1):
+            note(f"{number} of the grid's {len(GRID)} prices")
+            played = simulation.courses(paper_utility(settings, prices))
+            cells.append({name: simulation.tally(course) for name, course in played.items()})
+        if cells:
+            keys = "cost", "adaptations", "seconds", "mean_gain"
+            result["grid"] = {name: {key: fmean(it[name][key] for it in cells) for key in keys} for name in courses}
+        page.write(render(result, courses, predictions).encode())
+    return result

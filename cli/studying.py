@@ -1,0 +1,102 @@
+"""`backfill` and `simulate`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tunegate.cli.options import AsJson, ConfigFile, ModelName
+from tunegate.cli.output import emit, figure, log_to_stderr, say, table
+
+app = typer.Typer()
+
+_CHECKS = {
+    "seeds": "single steps made again with another seed",
+    "spans": "long spans made in one go",
+    "spans_past_harmful_data": "long spans with harmful data in them, made in one go",
+}
+
+
+class Scenario(StrEnum):
+    A = "A"
+    B = "B"
+
+
+@app.command()
+def backfill(
+    history: Annotated[Path, typer.Argument(help="A table of source, target and domain, oldest first.")],
+    out: Annotated[Path, typer.Option(help="The study's folder. One that was stopped goes on.")],
+    step: Annotated[int, typer.Option(min=1, help="Rows of the history in each step.")] = 200,
+    pair: Annotated[str | None, typer.Option(help="A language pair, such as en-fr.")] = None,
+    model: ModelName = None,
+    tests: Annotated[Path | None, typer.Option(help="A folder of <domain>.tsv. Else pairs are held out.")] = None,
+    checks: Annotated[int, typer.Option(min=0, help="Long spans, and single steps, to make again in one go.")] = 2,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure what adapting at each step of a history would have done."""
+    from tunegate.cli.backfilling import run_backfill
+    from tunegate.core.settings import load_settings
+
+    log_to_stderr()
+    settings = load_settings(config, pairs=[pair] if pair else None, model=model)
+    emit(run_backfill(history, tests, out, step, checks, settings), as_json, _show_study)
+
+
+def _show_study(result: dict[str, Any]) -> None:
+    say(f"{result['steps']} steps and {result['adaptations']} adaptations gave {result['rows']:,} rows of the FID.")
+    for reason, count in result["skipped"].items():
+        say(f"  Skipped {count:,}: {reason}")
+    for domain, lacking in result["untested"].items():
+        say(f"  Left out {domain}, which lacks {lacking} examples for a test set.")
+    for sort, found in result["checks"].items():
+        distance = f"{found['own_domain_distance']:.2f} {result['metric']}"
+        say(f"{found['runs']} {_CHECKS[sort]} ended {distance} from the study's, on their own domain.")
+    say(f"'tunegate simulate {result['study']}' replays it, and 'tunegate cards import' seeds a server with it.")
+
+
+@app.command()
+def simulate(
+    study: Annotated[Path, typer.Argument(help="A folder that 'backfill' made.")],
+    cost: Annotated[float | None, typer.Option(min=0, help="Of one adaptation.")] = None,
+    threshold: Annotated[float | None, typer.Option(min=0, help="The least gain that is worth having.")] = None,
+    horizon: Annotated[int | None, typer.Option(help="Steps that a planner looks ahead.")] = None,
+    scenario: Annotated[
+        Scenario, typer.Option(case_sensitive=False, help="A: equal weights. B: weights that shift.")
+    ] = Scenario.A,
+    grid: Annotated[bool, typer.Option("--grid", help="Also replay the paper's 30 prices and thresholds.")] = False,
+    cards: Annotated[list[Path] | None, typer.Option(help="More cards for the planners to start from.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Default: report.html in the study.")] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay a study under each policy, and measure the predictors."""
+    from tunegate.cli.simulating import run_simulation
+    from tunegate.core.settings import load_settings
+
+    prices = {name: value for name, value in {"cost": cost, "threshold": threshold}.items() if value is not None}
+    loop = {} if horizon is None else {"horizon": horizon}
+    settings = load_settings(config, loop=loop, plugins={"paper": prices})
+    result = run_simulation(study, settings, scenario.value, cards or [], grid, report or study / "report.html")
+    emit(result, as_json, _show_simulation)
+
+
+def _show_simulation(result: dict[str, Any]) -> None:
+    prices = ", ".join(f"{name.replace('_', ' ')} {price:g}" for name, price in result["prices"].items())
+    say(f"{result['steps']} steps of {result['system']} in scenario {result['scenario']}, at {prices}.\n")
+    for title, policies in (("policy", result["policies"]), ("mean over the grid", result.get("grid"))):
+        if policies:
+            columns = {"cost": 1, "adaptations": 1, "seconds": 0, "mean_gain": 2}
+            rows = [
+                (name, *(figure(it[key], digits) for key, digits in columns.items()))
+                for name, it in policies.items()
+            ]
+            table((title, "cost", "adaptations", "seconds", f"mean {result['metric']} gained"), rows)
+            say()
+    rows = [
+        (name, figure(it["pcc"]), figure(it["mae"]), figure(it["one_step"]["mae"]), figure(it["coverage"]))
+        for name, it in result["predictors"].items()
+    ]
+    table(("predictor", "correlation", "mean error", "on one step", "within 90% interval"), rows)
+    say(f"\nThe report is {result['report']}.")

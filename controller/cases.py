@@ -1,0 +1,85 @@
+"""Gathers from a live system what the analysis needs."""
+
+import time
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from tunegate.controller.analysis import Case
+from tunegate.controller.experience import Experience, Stock
+from tunegate.controller.features import Parent, measure
+from tunegate.controller.monitor import Census, Observation
+from tunegate.controller.workspace import Activity, System, Workspace
+from tunegate.core import BASE, Settings, Tactic
+from tunegate.core.registry import Registry
+from tunegate.core.snapshot import version_folder
+from tunegate.fip.background import Library
+from tunegate.fip.cards import Deck, read_pack
+
+_ARRIVAL_WINDOW_SECONDS = 7 * 24 * 3600
+
+
+def shipped_decks(registry: Registry, settings: Settings) -> list[Deck]:
+    return [deck for path in registry.cards if settings.loop.cards for deck in _shipped(path)]
+
+
+@lru_cache
+def _shipped(path: Path) -> Sequence[Deck]:
+    return read_pack(path).decks
+
+
+def experience_of(workspace: Workspace, system: System, tactic: Tactic) -> Experience:
+    """Its predictors are fitted again only once there is more to learn from."""
+    spec, knowledge = system.spec, workspace.knowledge
+    state = knowledge.history.last_impact(spec), *knowledge.decks.ids(spec.name)
+    if (kept := system.experience.get(tactic.name)) and kept[0] == state:
+        return kept[1]
+    foreign, own = knowledge.decks.sorted_for(spec)
+    impacts = [*(each for each in own if each.tactic == tactic.name), *knowledge.history.impacts(spec, tactic.name)]
+    library = Library([*shipped_decks(workspace.registry, workspace.settings), *foreign], spec, tactic.name)
+    experience = Experience(tactic.name, tactic.prior, impacts, library, [each.name for each in system.metrics])
+    system.experience[tactic.name] = state, experience
+    return experience
+
+
+def stock_of(census: Census, domain: str) -> Stock:
+    return Stock(domain, len(census.situations[domain].new), census.tried[domain])
+
+
+def case_of(seen: Observation, tactic: Tactic, domain: str, step_seconds: float) -> Case:
+    workspace, system, situation = seen.workspace, seen.system, seen.situations[domain]
+    spec, knowledge = system.spec, workspace.knowledge
+    release = knowledge.inventory.release(spec)
+    name = release.version_for(domain)
+    grandparent = next((each.parent for each in knowledge.inventory.versions(spec) if each.name == name), BASE)
+
+    def scores(version: str) -> dict[str, Mapping[str, float]]:
+        return {tested: seen.scored(version, tested).scores for tested in seen.tests}
+
+    on_tests = {tested: seen.scored(name, tested) for tested in seen.tests}
+    forebears = {"base": scores(BASE), "parent": scores(grandparent)}
+    state = name, seen.generation, *(hash(tuple(it.id for it in part)) for part in (situation.new, situation.old))
+    measured_in, features = system.features.get((tactic.name, domain), (None, {}))
+    if measured_in != state:
+        with version_folder(workspace.store, spec.name, name) as folder:
+            system.activity = Activity(doing=f"weighing the new data of {domain}")
+            parent = Parent(folder, lambda examples: seen.scorer.score(name, examples), on_tests, forebears)
+            tools = system.monitor, tactic, system.metrics, workspace.threads
+            features = measure(situation, seen.tests, parent, *tools)
+        system.features[tactic.name, domain] = state, features
+
+    served = {tested: seen.scored(release.version_for(tested), tested).scores for tested in seen.tests}
+    arrivals = knowledge.examples.arrivals(spec.name, domain, time.time() - _ARRIVAL_WINDOW_SECONDS)
+    passed_over = knowledge.history.passed_over(spec.name, tactic.name)
+    return Case(
+        Stock(domain, len(situation.new), seen.tried[domain], passed_over),
+        len(situation.old),
+        name,
+        tactic.terms(situation),
+        arrivals * step_seconds / _ARRIVAL_WINDOW_SECONDS,
+        features,
+        {
+            it: {metric: on_tests[it].scores[metric] - score for metric, score in served[it].items()}
+            for it in served
+        },
+    )

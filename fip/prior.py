@@ -1,0 +1,77 @@
+"""What cards from other systems say of an adaptation, before this system has made any."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tunegate.core.systems import Features
+from tunegate.fip.feature_sets import FeatureSet, among
+from tunegate.fip.impacts import Impact
+from tunegate.fip.regressors import MODELS, Regressor, smooth_forest, table
+
+LEAST_RUNS = 12
+_FOLDS = 4
+_DEEPEST_LOSS = -10.0
+_LEAST_MARGIN = 0.05
+_MOST_REMEMBERED = 20_000
+
+
+class Guess(NamedTuple):
+    gain: float
+    below: float
+    above: float
+    """How far the 5th and the 95th percentile lie from it."""
+    margin: float
+
+
+class Prior:
+    """The mean of all the models, each fitted with one part of the cards left out.
+
+    Their errors on those parts say how wide an interval must be, and for which cases wider than for others.
+    """
+
+    def __init__(self, decks: Sequence[Sequence[Impact]], metric: str, chosen: FeatureSet) -> None:
+        cards = [card for deck in decks for card in deck]
+        self._names = among({name for card in cards for name in card.features}, chosen)
+        known, weights = table([card.features for card in cards], self._names), weights_of(cards)
+        gains = np.array([max(card.gains[metric], _DEEPEST_LOSS) for card in cards])
+        folds, unseen = _folds(decks), np.zeros(len(cards))
+        self._models = []
+        for out in (folds == fold for fold in np.unique(folds)):
+            fitted = [Regressor(new(), known[~out], gains[~out], weights[~out]) for new in MODELS.values()]
+            unseen[out] = np.mean([model(known[out]) for model in fitted], axis=0)
+            self._models += fitted
+        errors = gains - unseen
+        self._spread = Regressor(smooth_forest(), np.c_[known, unseen], np.abs(errors), np.ones(len(cards)))
+        self._reach = np.quantile(errors / (self._spread.model.oob_prediction_ + 1e-9), [0.05, 0.95])
+        margins = np.log([max(card.margin, _LEAST_MARGIN) for card in cards])
+        self._margin = Regressor(MODELS["linear"](), known, margins, weights)
+        self._remembered: dict[bytes, Guess] = {}
+
+    def __call__(self, cases: Sequence[Features]) -> list[Guess]:
+        """A system's own rows are asked about again after each of its runs, so answers are remembered."""
+        values = table(cases, self._names)
+        keys, remembered = [row.tobytes() for row in values], self._remembered
+        if asked := [place for place, key in enumerate(keys) if key not in remembered]:
+            gains = np.mean([model(values[asked]) for model in self._models], axis=0)
+            below, above = np.outer(np.abs(self._reach), self._spread(np.c_[values[asked], gains]))
+            columns = np.c_[gains, below, above, np.exp(self._margin(values[asked]))].tolist()
+            remembered.update(zip((keys[place] for place in asked), map(Guess._make, columns), strict=True))
+        if len(remembered) > _MOST_REMEMBERED:
+            self._remembered = {}
+        return [remembered[key] for key in keys]
+
+
+def weights_of(rows: Sequence[Impact]) -> np.ndarray:
+    """Long spans are many and say much the same."""
+    return np.array([1 / row.runs for row in rows])
+
+
+def _folds(decks: Sequence[Sequence[Impact]]) -> np.ndarray:
+    """Whole systems where there are several, since a new system is what the errors must be like."""
+    if len(decks) >= _FOLDS:
+        return np.concatenate([np.full(len(deck), number % _FOLDS) for number, deck in enumerate(decks)])
+    runs = [(number, card.decision) for number, deck in enumerate(decks) for card in deck]
+    order = {run: place for place, run in enumerate(sorted(set(runs)))}
+    return np.array([order[run] * _FOLDS // len(order) for run in runs])

@@ -1,0 +1,86 @@
+import gzip
+import json
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.impacts import SPEC, deck, impact
+from tunegate.core import Settings, TunegateError
+from tunegate.core.registry import Registry
+from tunegate.fip.background import Library
+from tunegate.fip.cards import Pack, deal, read_pack
+from tunegate.fip.predictors import Predictors
+
+
+def predictors(rows=(), spec=SPEC, without=None):
+    library = Library([deck(seed) for seed in range(4)], spec, "finetune", without)
+    return Predictors(rows, "chrf", library.background("chrf", ("",)))
+
+
+def forecast(size, **options):
+    return predictors(**options).predict("chat", "chat", [impact(0, 0, size).features])[0]
+
+
+@given(st.text("abcdefghijklmnopqrstuvwxyzé", min_size=8).map("secret-{}".format))
+def test_a_card_holds_none_of_a_users_words(word):
+    row = impact(1, 2, domain=word, trained=f"{word}!").model_copy(update={"recipe": {"error": word, "rank": 16}})
+    dealt = deal(SPEC.model_copy(update={"name": word, "options": {"model": word}}), [row], keep_domains=False)
+    assert word not in dealt.model_dump_json()
+    assert (dealt.cards[0].recipe, dealt.cards[0].gains) == ({"rank": 16}, {"chrf": 2})
+
+
+def test_cards_inform_the_first_forecast_and_its_interval_is_calibrated():
+    assert predictors().basis("chat", "chat") == "cards"
+    later = [card for seed in (8, 9, 10, 11) for card in deck(seed).cards]
+    forecasts = predictors().predict("chat", "chat", [card.features for card in later])
+    covered = [each.low < card.gains["chrf"] < each.high for each, card in zip(forecasts, later, strict=True)]
+    assert 0.82 < sum(covered) / len(covered) < 0.97
+    small, large = forecast(300), forecast(1800)
+    assert (small.median, large.median) == pytest.approx((1, 6), abs=0.7)
+    assert large.high - large.low > 1.5 * (small.high - small.low)
+
+
+def test_intervals_are_wider_for_a_model_that_the_cards_do_not_cover():
+    covered, other = forecast(900), forecast(900, spec=SPEC.model_copy(update={"base": "another"}))
+    assert other.median == covered.median
+    assert other.high - other.low == pytest.approx(2 * (covered.high - covered.low))
+
+
+def test_a_systems_own_runs_overrule_the_cards():
+    chance = random.Random(0)
+    rows = [impact(run, chance.gauss(0, 0.1), chance.uniform(300, 2000)) for run in range(12)]
+    assert abs(forecast(1500, rows=rows).median) < 1 < forecast(1500).median - 3
+
+
+def test_cards_of_another_kind_or_of_a_domain_left_out_say_nothing():
+    assert not predictors(without="chat").ready
+    assert not predictors(spec=SPEC.model_copy(update={"kind": "thermometer"})).ready
+
+
+def test_the_shipped_cards_are_enough_for_a_first_decision():
+    decks = [each for path in Registry(Settings()).cards for each in read_pack(path).decks]
+    assert all(map(Library(decks, SPEC, "finetune").knows, ("chrf", "bleu")))
+
+
+GOOD = Pack(decks=[deck(0)]).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.json", b"source\ttarget", "Invalid JSON"),
+        ("a.json", GOOD.replace('"format":1', '"format":2').encode(), "format"),
+        ("a.json", GOOD.replace('"margin":1.0', '"margin":NaN').encode(), "finite"),
+        ("a.json", json.dumps({"decks": []}).encode(), "at least 1"),
+        ("a.json.gz", GOOD.encode(), "Not a gzipped file"),
+        ("a.json.gz", gzip.compress(GOOD.encode())[:-30], "ended before"),
+        ("a.json.gz", gzip.compress(b" " * 2**20) * 65, "over 64 MB"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_file_says_what_is_wrong(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(TunegateError, match=cause):
+        read_pack(tmp_path / name)
