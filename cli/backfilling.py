@@ -1,5 +1,6 @@
 """Reads a history and its test sets, and runs their study on a private Ray."""
 
+import logging
 import signal
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,8 @@ from tunegate.core import Settings, Spec, TunegateError, Unit
 from tunegate.core.registry import Registry
 from tunegate.core.settings import usable_cores
 
+logger = logging.getLogger(__name__)
+
 
 def run_backfill(
     history: Path, tests: Path | None, out: Path, step: int, checks: int, settings: Settings
@@ -36,6 +39,9 @@ def run_backfill(
         "metric": design.metrics[0],
         "steps": len(design.arrivals),
         "adaptations": len(design.links),
+        "failed": {
+            link.name: error for link in design.links if (error := study.trial(link.name).recipe.get("error"))
+        },
         "rows": len(outcomes.fid()),
         "skipped": skipped,
         "untested": design.untested,
@@ -62,10 +68,28 @@ def begin_study(
     files = sorted(file for file in tests.iterdir() if file.is_file() and file.name[0] != ".") if tests else []
     if tests and not files:
         raise TunegateError(f"{tests} holds no test sets. Each is a file named after its domain, such as news.tsv.")
-    supplied = [unit for file in files for unit in read(file, file.name.removesuffix(".gz").rpartition(".")[0])]
+    supplied = [unit for file in files for unit in read(file, _domain_of(file))]
+    rows = read(history)
+    tested, taught = ({str(unit.domain) for unit in units} for units in (supplied, rows))
+    if tested and rows and not tested & taught:
+        raise TunegateError(
+            f"The test sets ({_some(tested)}) are of none of the history's domains ({_some(taught)})."
+        )
+    if tested - taught:
+        logger.warning("These test sets are of no domain in the history, but count: %s.", _some(tested - taught))
+    if tested and taught - tested:
+        logger.warning("These domains have no test set, so pairs are held out: %s.", _some(taught - tested))
     tactic = next(each for each in registry.tactics.values() if spec.kind in each.kinds)
-    design, examples = draw_up(spec, tactic, read(history), supplied, step, settings, out / CACHE)
+    design, examples = draw_up(spec, tactic, rows, supplied, step, settings, out / CACHE)
     return Study.begin(out, design, examples), skipped
+
+
+def _domain_of(file: Path) -> str:
+    return Path(file.name.lower().removesuffix(".gz")).stem.removesuffix(".test")
+
+
+def _some(domains: set[str]) -> str:
+    return ", ".join(sorted(domains)[:20])
 
 
 def _spec(settings: Settings, registry: Registry, out: Path) -> Spec:

@@ -86,4 +86,4 @@ def _deck_of(path: Path, keep_domains: bool) -> "Deck":
     from tunegate.fip.cards import deal
 
     outcomes = finished_outcomes(Study(path), Registry(load_settings()))
-    return deal(outcomes.design.spec, outcomes.fid(), keep_domains=keep_domains)
+    return deal(outcomes.design.spec, outcomes.fid(), keep_domains=keep_domains, study=outcomes.design.digest)

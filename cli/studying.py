@@ -48,6 +48,8 @@ def _show_study(result: dict[str, Any]) -> None:
     say(f"{result['steps']} steps and {result['adaptations']} adaptations gave {result['rows']:,} rows of the FID.")
     for reason, count in result["skipped"].items():
         say(f"  Skipped {count:,}: {reason}")
+    for step, error in result["failed"].items():
+        say(f"  {step} failed, and counts as gaining nothing: {error}")
     for domain, lacking in result["untested"].items():
         say(f"  Left out {domain}, which lacks {lacking} examples for a test set.")
     for sort, found in result["checks"].items():

@@ -31,7 +31,7 @@ def _shipped(path: Path) -> Sequence[Deck]:
 def experience_of(workspace: Workspace, system: System, tactic: Tactic) -> Experience:
     """Its predictors are fitted again only once there is more to learn from."""
     spec, knowledge = system.spec, workspace.knowledge
-    state = knowledge.history.last_impact(spec), *knowledge.decks.ids(spec.name)
+    state = knowledge.history.last_impact(spec), knowledge.decks.state(spec.name)
     if (kept := system.experience.get(tactic.name)) and kept[0] == state:
         return kept[1]
     foreign, own = knowledge.decks.sorted_for(spec)
@@ -43,7 +43,8 @@ def experience_of(workspace: Workspace, system: System, tactic: Tactic) -> Exper
 
 
 def stock_of(census: Census, domain: str) -> Stock:
-    return Stock(domain, len(census.situations[domain].new), census.tried[domain])
+    passed_over = census.workspace.knowledge.history.passed_over(census.system.spec.name).get(domain)
+    return Stock(domain, len(census.situations[domain].new), census.tried[domain], passed_over)
 
 
 def case_of(seen: Observation, tactic: Tactic, domain: str, step_seconds: float) -> Case:
@@ -70,9 +71,8 @@ def case_of(seen: Observation, tactic: Tactic, domain: str, step_seconds: float)
 
     served = {tested: seen.scored(release.version_for(tested), tested).scores for tested in seen.tests}
     arrivals = knowledge.examples.arrivals(spec.name, domain, time.time() - _ARRIVAL_WINDOW_SECONDS)
-    passed_over = knowledge.history.passed_over(spec.name, tactic.name)
     return Case(
-        Stock(domain, len(situation.new), seen.tried[domain], passed_over),
+        stock_of(seen, domain),
         len(situation.old),
         name,
         tactic.terms(situation),

@@ -36,6 +36,7 @@ def choose(seen: Observation, decision: Decision) -> None:
     decision.prospects, solved = weigh(found, around, [metric.name for metric in seen.system.metrics])
     decision.tactic, decision.costs, decision.model = solved.tactic, solved.costs, solved.model
     decision.chances = solved.chances
+    decision.weighed = {each.prospect.domain: each.prospect.new for each in found}
     chosen = next((each for each in decision.prospects if each.tactic == solved.tactic), None)
     decision.domain = chosen.domain if chosen else None
     if decision.prospects:

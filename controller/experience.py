@@ -24,8 +24,8 @@ class Stock:
     domain: str
     new: int
     tried: int
-    passed_over: bool = False
-    """Whether the planner has ever weighed the tactic and chosen to wait."""
+    passed_over: int | None = None
+    """How much was new when the planner first chose to wait with it, since the domain's last adaptation."""
 
 
 class Experience:
@@ -61,9 +61,9 @@ class Experience:
                 f"there is too little history to predict a gain ({self._runs} of {RUNS_FOR_GENERIC} runs), so"
                 f" {self.tactic} is tried each time a domain's data doubles"
             )
-        enough = max(_TIMES_ALL_TRIED * stock.tried, _LEAST_WORTH_A_TRY * terms.min_new)
-        if stock.passed_over and stock.new >= enough:
-            return f"the advice was to wait, but the new data is {_TIMES_ALL_TRIED} times all that was tried there"
+        known = max(stock.tried, stock.passed_over or 0)
+        if known and stock.new >= max(_TIMES_ALL_TRIED * known, _LEAST_WORTH_A_TRY * terms.min_new):
+            return f"the new data is {_TIMES_ALL_TRIED} times all that was tried or passed over in its domain"
         return None
 
     def timed(self, terms: Terms, new: int) -> Terms:

@@ -72,6 +72,7 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
         history.save(earlier.model_copy(update={"state": "superseded"}))
     if decision.tactic == NOP:
         decision.state = "declined"
+        history.pass_over(decision.system, decision.weighed if decision.budget else {})
     elif not imposed and system.mode != "automatic":
         decision.state = "awaiting" if system.mode == "approve" else "advised"
     else:
@@ -139,6 +140,7 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
             knowledge.inventory.add_version(spec, Version(**lineage, name=version, domain=prospect.domain))
             knowledge.examples.mark_tried(spec, situation.new, id, harmful)
             knowledge.history.add_impacts(spec, impacts)
+            knowledge.history.take_up(spec.name, prospect.domain)
             if changed:
                 link = {"previous": current.number, "reason": f"decision {id} promoted {version}"}
                 release = knowledge.inventory.add_release(spec, release.model_copy(update=link))

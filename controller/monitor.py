@@ -4,11 +4,12 @@ import itertools
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from tunegate.controller.knowledge.examples import MOST_OLD_A_DOMAIN
 from tunegate.controller.scoring import Scored, Scorer
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import Example, Outlook, Situation
+from tunegate.core import Example, Outlook, Situation, Split
 
 _PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
 _EXAMPLES_TO_DRIFT_FROM = 1000
@@ -27,20 +28,16 @@ class Census:
         self.workspace, self.system, stored = workspace, system, workspace.knowledge.examples
         _, test_ids = stored.generation(system.spec.name)
         # Only a change of the test sets needs everything that was ever tried, to keep it out of them.
-        for all_tried in (False, True):
-            in_view = stored.in_view(system.spec, itertools.chain(*test_ids.values()), all_tried=all_tried)
-            examples = {each.id: each for each in in_view}
-            in_force = {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
-            split = system.monitor.split(in_view, in_force)
-            unchanged = {domain: [each.id for each in found] for domain, found in split.tests.items()} == test_ids
-            if unchanged or sum(each.tried for each in in_view) < MOST_OLD_A_DOMAIN:
-                break
+        examples, split = self._split(test_ids, all_tried=False)
+        if _ids(split) != test_ids and sum(each.tried for each in examples.values()) >= MOST_OLD_A_DOMAIN:
+            proposed, (examples, split) = _ids(split), self._split(test_ids, all_tried=True)
+            system.never_tests |= {*itertools.chain(*proposed.values())} - {*itertools.chain(*_ids(split).values())}
         self.tests = dict(sorted(split.tests.items()))
         self.missing_tests = split.missing_tests
         new: dict[str, list[Example]] = defaultdict(list)
         old: dict[str, list[Example]] = defaultdict(list)
         harmful = stored.harmful(system.spec)
-        for example in split.training:
+        for example in (examples[each.id] for each in split.training):
             if example.id not in harmful:
                 (old if example.tried else new)[example.domain].append(example)
         self.situations = {
@@ -54,6 +51,18 @@ class Census:
             for domain in sorted({*self.tests, *self.missing_tests})
         }
         self.tried = {domain: stored.tried(system.spec, domain) for domain in self.situations}
+
+    def _split(self, test_ids: Mapping[str, list[int]], *, all_tried: bool) -> tuple[dict[int, Example], Split]:
+        system, stored = self.system, self.workspace.knowledge.examples
+        in_view = stored.in_view(system.spec, itertools.chain(*test_ids.values()), all_tried=all_tried)
+        examples, barred = {each.id: each for each in in_view}, () if all_tried else system.never_tests
+        in_force = {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
+        marked = [replace(each, tried=True) if each.id in barred else each for each in in_view]
+        return examples, system.monitor.split(marked, in_force)
+
+
+def _ids(split: Split) -> dict[str, list[int]]:
+    return {domain: [each.id for each in found] for domain, found in split.tests.items()}
 
 
 class Observation(Census):

@@ -103,6 +103,8 @@ class Decision(BaseModel):
     step_seconds: float = 0
     budget: int = 0
     prospects: list[Prospect] = []
+    weighed: dict[str, int] = {}
+    """The new examples of each domain that the planner considered."""
     costs: dict[str, float] = {}
     """Each first move's expected cost over the horizon, from Storm."""
     chances: dict[str, float] = {}

@@ -76,7 +76,8 @@ class Reports:
     def _domain_needs(self, system: System, generation: int) -> dict[str, dict[str, int]]:
         """A census reads every example, so it is taken again only when something has changed."""
         name = system.spec.name
-        state = self._knowledge.ledger.state(name), generation, self._knowledge.inventory.next_version(name)
+        learned = self._knowledge.inventory.next_version(name), self._knowledge.decks.state(name)
+        state = self._knowledge.ledger.state(name), generation, learned
         if name not in self._needs or self._needs[name][0] != state:
             census = Census(self._workspace, system)
             needs = {

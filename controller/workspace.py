@@ -49,6 +49,8 @@ class System:
     """By tactic, with the state of the knowledge that it was drawn from."""
     features: dict[tuple[str, str], tuple[object, dict[str, Features]]] = field(default_factory=dict)
     """By tactic and domain, likewise."""
+    never_tests: set[int] = field(default_factory=set)
+    """Examples that the monitor refuses as tests only when it sees all that was tried."""
     error: str | None = None
 
     def note_arrival(self, count: int, *, urgent: bool = False) -> None:

@@ -16,7 +16,7 @@ class Library:
 
     def __init__(self, decks: Sequence[Deck], spec: Spec, tactic: str, without: str | None = None) -> None:
         self._decks = tuple(dict.fromkeys(deck for deck in decks if deck.kind == spec.kind))
-        self._base, self._tactic, self._without = spec.base, tactic, without
+        self._spec, self._tactic, self._without = spec, tactic, without
 
     def knows(self, metric: str) -> bool:
         return sum(map(count_runs, _cards(self._decks, self._tactic, metric, self._without))) >= LEAST_RUNS
@@ -25,7 +25,8 @@ class Library:
         if not self.knows(metric):
             return None
         prior = _prior(self._decks, self._tactic, metric, self._without, chosen)
-        return Background(prior, any(deck.base == self._base for deck in self._decks))
+        alike = [deck for deck in self._decks if deck.is_of(self._spec)]
+        return Background(prior, sum(map(count_runs, _cards(alike, self._tactic, metric, None))) >= LEAST_RUNS)
 
 
 def _cards(decks: Sequence[Deck], tactic: str, metric: str, without: str | None) -> list[list[Impact]]:

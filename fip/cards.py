@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from tunegate.core import Spec, TunegateError
 from tunegate.core.errors import describe
@@ -19,13 +19,29 @@ _MOST_BYTES = 64 * 2**20
 _DIGITS = 4
 
 
+def _is_sound(card: Impact) -> bool:
+    return "count.new" in card.features and all(abs(each) <= 100 for each in (card.margin, *card.gains.values()))
+
+
+def _checked(card: Impact) -> Impact:
+    if not _is_sound(card):
+        raise ValueError("a card has the feature count.new, and gains and a margin of at most 100 points")
+    return card
+
+
 class Deck(BaseModel, frozen=True):
     """The rows of one system."""
 
     kind: str
     base: str
     """The revision of the model that they were measured on."""
-    cards: list[Impact] = Field(min_length=1, max_length=MOST_CARDS)
+    languages: tuple[str, str] | None = None
+    study: str | None = None
+    """The digest of the study that they come from, which must not be judged by its own cards."""
+    cards: list[Annotated[Impact, AfterValidator(_checked)]] = Field(min_length=1, max_length=MOST_CARDS)
+
+    def is_of(self, spec: Spec) -> bool:
+        return (self.kind, self.base, self.languages) == (spec.kind, spec.base, spec.languages)
 
     @cached_property
     def id(self) -> str:
@@ -42,9 +58,9 @@ class Pack(BaseModel):
     decks: list[Deck] = Field(min_length=1)
 
 
-def deal(spec: Spec, impacts: Sequence[Impact], *, keep_domains: bool) -> Deck:
+def deal(spec: Spec, impacts: Sequence[Impact], *, keep_domains: bool, study: str | None = None) -> Deck:
     """A domain's name may be a customer's, and a recipe's words may be anything, so both are left out."""
-    if not impacts:
+    if not (impacts := [*filter(_is_sound, impacts)]):
         raise TunegateError(f"{spec.name} has no adaptations to make cards of yet.", 404)
     domains = sorted({name for each in impacts for name in (each.domain, each.trained_domain)})
     alias = {name: name if keep_domains else f"domain-{number}" for number, name in enumerate(domains, 1)}
@@ -63,7 +79,7 @@ def deal(spec: Spec, impacts: Sequence[Impact], *, keep_domains: bool) -> Deck:
         return impact.model_copy(update=changes)
 
     shortest = sorted(impacts, key=lambda each: each.runs)[:MOST_CARDS]
-    return Deck(kind=spec.kind, base=spec.base, cards=[*map(card, shortest)])
+    return Deck(kind=spec.kind, base=spec.base, languages=spec.languages, study=study, cards=[*map(card, shortest)])
 
 
 def is_compressed(path: Path) -> bool:

@@ -26,9 +26,9 @@ PUBLISHED: dict[str, FeatureSet] = {
     "reference-free": _BASIC + _CONTENT + _ESTIMATED,
 }
 OURS: dict[str, FeatureSet] = {"all": ("",), "probes": ("own_domain", "lead.", "mistakes.", "probe."), **PUBLISHED}
-AMOUNT: dict[str, FeatureSet] = {"amount": ("count.new",)}
+AMOUNT: dict[str, FeatureSet] = {"amount": ("count.new.", "count.new_words")}
 """In each of the three, the first set is the widest."""
 
 
 def among(names: Iterable[str], chosen: FeatureSet) -> tuple[str, ...]:
-    return tuple(name for name in sorted(names) if name.startswith(chosen))
+    return tuple(name for name in sorted(names) if f"{name}.".startswith(chosen))

@@ -70,8 +70,7 @@ def weights_of(rows: Sequence[Impact]) -> np.ndarray:
 
 def _folds(decks: Sequence[Sequence[Impact]]) -> np.ndarray:
     """Whole systems where there are several, since a new system is what the errors must be like."""
-    if len(decks) >= _FOLDS:
+    if len(decks) > 1:
         return np.concatenate([np.full(len(deck), number % _FOLDS) for number, deck in enumerate(decks)])
-    runs = [(number, card.decision) for number, deck in enumerate(decks) for card in deck]
-    order = {run: place for place, run in enumerate(sorted(set(runs)))}
-    return np.array([order[run] * _FOLDS // len(order) for run in runs])
+    runs, places = np.unique([card.decision for card in decks[0]], return_inverse=True)
+    return np.asarray(places * _FOLDS // len(runs))

@@ -32,7 +32,7 @@ def smooth_forest() -> Any:
 def table(cases: Sequence[Features], names: Sequence[str]) -> Values:
     """Large counts come as their logarithms."""
     values = np.array([[case.get(name, np.nan) for name in names] for case in cases], float)
-    return np.arcsinh(values, out=values).reshape(len(cases), len(names))
+    return np.asarray(np.arcsinh(values))
 
 
 class Regressor:

@@ -14,6 +14,7 @@ from tunegate.fip.regressors import MODELS, Regressor, Values, table
 
 _CUTS = 3
 _RUNS_FOR_A_CHOICE = 8  # among so many candidates, fewer runs would choose by luck
+_ROWS_FOR_TREES = 80  # as a correction of the prior
 _LEAD_OVER_THE_PRIOR = 0.9
 
 
@@ -69,8 +70,9 @@ def select(
     widest = next(iter(by_name))
     best = "linear" if optional else "forest", widest
     if len(runs) >= _RUNS_FOR_A_CHOICE:
-        _, narrow = min((("linear", features) for features in by_name), key=mean_error)  # the quickest to fit
-        best = min(((model, features) for model in MODELS for features in (widest, narrow)), key=mean_error)
+        best = min((("linear", features) for features in by_name), key=mean_error)  # the quickest to fit
+        if len(rows) >= _ROWS_FOR_TREES or not optional:
+            best = min(((model, features) for model in MODELS for features in (widest, best[1])), key=mean_error)
     to_beat = _LEAD_OVER_THE_PRIOR * np.average(np.abs(wanted[tested]), weights=weights[tested])
     if mean_error(best) > to_beat and optional:
         return nothing

@@ -13,14 +13,15 @@ class Decks:
     def add(self, system: str, deck: Deck, *, own: bool) -> bool:
         """`own` is for a study of this system's history. False if the deck was there already."""
         values = system, deck.id, own, deck.model_dump_json()
-        return bool(self._database.rows("INSERT OR IGNORE INTO decks VALUES (?, ?, ?, ?) RETURNING 1", *values))
+        query = "INSERT INTO decks VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET own=1 WHERE ?3>own RETURNING 1"
+        return bool(self._database.rows(query, *values))
 
     def remove(self, system: str, id: str) -> None:
         if not self._database.rows("DELETE FROM decks WHERE system=? AND id=? RETURNING 1", system, id):
             raise TunegateError(f"{system} has no imported cards {id!r}. 'tunegate cards list' lists them.", 404)
 
-    def ids(self, system: str) -> list[str]:
-        return [id for (id,) in self._database.rows("SELECT id FROM decks WHERE system=? ORDER BY rowid", system)]
+    def state(self, system: str) -> set[tuple[str, int]]:
+        return set(self._database.rows("SELECT id, own FROM decks WHERE system=?", system))
 
     def all(self, system: str) -> list[tuple[Deck, bool]]:
         rows = self._database.rows("SELECT record, own FROM decks WHERE system=? ORDER BY rowid", system)
@@ -30,7 +31,7 @@ class Decks:
         """The decks that add to the prior, and the rows that count as its own, numbered before its decisions."""
         foreign, rows = [], list[Impact]()
         for deck, own in reversed(self.all(spec.name)):
-            if own and deck.base == spec.base:
+            if own and deck.is_of(spec):
                 shift = min((row.began for row in rows), default=0) - 1 - max(card.decision for card in deck.cards)
                 moved = ({"decision": card.decision + shift, "first": card.began + shift} for card in deck.cards)
                 rows[:0] = (card.model_copy(update=it) for card, it in zip(deck.cards, moved, strict=True))

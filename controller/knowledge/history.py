@@ -1,7 +1,7 @@
 """Decisions, and the FID that their outcomes fill."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tunegate.controller.records import Decision, State
 from tunegate.core import Spec, TunegateError
@@ -42,11 +42,16 @@ class History:
     def adaptations_since(self, moment: float) -> int:
         return int(self._database.rows("SELECT count(*) FROM decisions WHERE started>=?", moment)[0][0])
 
-    def passed_over(self, system: str, tactic: str) -> bool:
-        """Whether the planner has ever weighed the tactic and chosen to wait."""
-        query = """SELECT 1 FROM decisions, json_each(record, '$.prospects') AS prospect
-            WHERE state='declined' AND system=?1 AND json_extract(prospect.value, '$.tactic')=?2 LIMIT 1"""
-        return bool(self._database.rows(query, system, tactic))
+    def pass_over(self, system: str, new: Mapping[str, int]) -> None:
+        """Keeps how much each domain had when the planner first waited with it."""
+        for domain, count in new.items():
+            self._database.rows("INSERT OR IGNORE INTO passed_over VALUES (?, ?, ?)", system, domain, count)
+
+    def take_up(self, system: str, domain: str) -> None:
+        self._database.rows("DELETE FROM passed_over WHERE system=? AND domain=?", system, domain)
+
+    def passed_over(self, system: str) -> dict[str, int]:
+        return dict(self._database.rows("SELECT domain, new FROM passed_over WHERE system=?", system))
 
     def last_impact(self, spec: Spec) -> int | None:
         [(row,)] = self._database.rows("SELECT max(rowid) FROM impacts WHERE system=?", spec.name)

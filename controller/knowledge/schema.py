@@ -43,7 +43,16 @@ CREATE INDEX traffic_inputs_in_order ON traffic_inputs (system, domain, id)
 
 _CARDS = """
 CREATE TABLE decks (system TEXT, id TEXT, own INTEGER, record TEXT, PRIMARY KEY (system, id));
-CREATE INDEX decisions_by_state ON decisions (state, system)
+CREATE TABLE passed_over (system TEXT, domain TEXT, new INTEGER, PRIMARY KEY (system, domain));
+-- Gains count from the parent, not from the version that served, and quality features get their group's name.
+UPDATE impacts SET record=json_set(record,
+    '$.gains', json((SELECT json_group_object(key,
+        value - coalesce(json_extract(record, '$.features."' || key || '.parent_lead"'), 0))
+        FROM json_each(record, '$.gains'))),
+    '$.features', json((SELECT json_group_object(
+        iif(EXISTS (SELECT 1 FROM json_each(record, '$.gains') AS gain
+            WHERE it.key IN (gain.key || '.test', gain.key || '.new')), 'quality.', '') || it.key, it.value)
+        FROM json_each(record, '$.features') AS it WHERE it.key NOT LIKE '%.parent_lead')))
 """
 
 MIGRATIONS = [_FIRST_TABLES, _CARDS]

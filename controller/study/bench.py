@@ -46,7 +46,9 @@ class Bench:
                 trial.recipe = self._tactic.execute(
                     Job(situation, parent, Path(out), self._threads, seed, lambda _: None)
                 )
-            except TunegateError as error:  # the data was of no use, which is a result too
+            except TunegateError as error:
+                if error.status >= 500:  # else the data was of no use, which is a result too
+                    raise
                 trial.recipe, trial.harmful = {"error": str(error)}, True
                 self._keep(trial, trial.parent)
                 return

@@ -9,7 +9,7 @@ from tunegate.controller.experience import Experience, Stock
 from tunegate.controller.records import NOP
 from tunegate.controller.study.outcomes import Outcomes
 from tunegate.controller.study.world import WEEK, Course, Offer, Policy, World
-from tunegate.core import Situation, Tactic, Utility
+from tunegate.core import BASE, Situation, Tactic, Utility
 from tunegate.fip.background import Library
 from tunegate.fip.feature_sets import OURS, PUBLISHED
 
@@ -29,8 +29,13 @@ class Planner:
             weights = [world.weights(course.step + min(ahead, WEEK)) for ahead in range(self._horizon)]
             around = Circumstances(weights, utility, world.design.time_cap_seconds, budget=self._horizon)
             experience = self._experience(tuple((each.after, each.link.step) for each in course.adaptations))
-            waited = not fresh and None in course.taken[world.design.links[0].step - 1 :]
-            cases = {offer.link.domain: (offer, self._case(course, offer, waited)) for offer in offers}
+            cases = {
+                offer.link.domain: (
+                    offer,
+                    self._case(course, offer, None if fresh else _passed_over(world, course, offer)),
+                )
+                for offer in offers
+            }
             found = [
                 analyze(case, experience, around, certain=self._paper)
                 for _, case in cases.values()
@@ -46,20 +51,29 @@ class Planner:
         sets = PUBLISHED if self._paper else OURS
         return Experience(self._tactic.name, self._tactic.prior, impacts, self._library, [self._metric], sets)
 
-    def _case(self, course: Course, offer: Offer, waited: bool) -> Case:
+    def _case(self, course: Course, offer: Offer, passed_over: int | None) -> Case:
         outcomes, design, domain = self._outcomes, self._outcomes.design, offer.link.domain
         parent, quality = outcomes.study.parent(offer.after), outcomes.quality
         tried = sum(each.new for each in course.adaptations if each.link.domain == domain)
+        # After harmful data, the chain goes on from a version that this policy may never have made.
+        made = parent in (BASE, *(each.link.name for each in course.adaptations))
         lately = design.arrivals[max(0, course.step - WEEK) : course.step]
         return Case(
-            Stock(domain, offer.new, tried, waited),
+            Stock(domain, offer.new, tried, passed_over),
             tried,
             parent,
             self._tactic.terms(Situation(design.spec, domain, [], [], design.time_cap_seconds)),
             sum(step.get(domain, 0) for step in lately) / len(lately),
             outcomes.features(offer.after, offer.link.step),
             {
-                tested: {self._metric: quality(parent, tested) - quality(version, tested)}
+                tested: {self._metric: quality(parent, tested) - quality(version, tested) if made else 0.0}
                 for tested, version in zip(outcomes.domains, course.served, strict=True)
             },
         )
+
+
+def _passed_over(world: World, course: Course, offer: Offer) -> int | None:
+    links = world.design.between(offer.after, offer.link)
+    waits = (step for step, taken in enumerate(course.taken, 1) if not taken and step >= links[0].step)
+    first = next(waits, None)
+    return first and sum(len(link.examples) for link in links if link.step <= first)

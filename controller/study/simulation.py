@@ -24,7 +24,7 @@ class Simulation:
         registry, design = Registry(settings), study.design
         self.outcomes = finished_outcomes(study, registry)
         self.world = World(self.outcomes, scenario)
-        every = [*shipped_decks(registry, settings), *decks]
+        every = [deck for deck in (*shipped_decks(registry, settings), *decks) if deck.study != design.digest]
 
         @cache
         def library(without: str | None) -> Library:

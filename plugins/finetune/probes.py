@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import logging
 import math
 import threading
 import zlib
@@ -14,6 +15,7 @@ import torch
 from torch.nn import functional
 
 from tunegate.core import Example, Features, Probe
+from tunegate.core.errors import describe
 from tunegate.engine.checkpoints import Checkpoint, fetch
 from tunegate.engine.codec import Codec
 from tunegate.engine.network import best_device, load_network
@@ -26,6 +28,7 @@ _MOST_LESSONS, _MOST_TOKENS = 16, 400  # in a batch
 _SKETCH_SIZE = 2**14
 _MOST_SKETCHES = 512
 
+logger = logging.getLogger(__name__)
 _probing = threading.Lock()
 _on_tests: OrderedDict[Hashable, tuple[float, torch.Tensor]] = OrderedDict()
 """A version's loss and gradient on a test set, which stay the same from one decision to the next."""
@@ -54,8 +57,8 @@ def probe(asked: Probe, options: FinetuneOptions) -> dict[str, Features]:
             return {domain: {} for domain in asked.tests}
         torch.set_num_threads(asked.threads)
         torch.manual_seed(0)
-        model = trainable(_network(checkpoint), asked.parent, options)
         try:
+            model = trainable(_network(checkpoint), asked.parent, options)
             learner = Learner(model, asked.threads)
             tested = {domain: _on_test(learner, codec, version, found) for domain, found in asked.tests.items()}
             curve, gradients = [learner.loss(held_out)], []
@@ -64,8 +67,11 @@ def probe(asked: Probe, options: FinetuneOptions) -> dict[str, Features]:
                 gradients.append(_sketch(learner.gradient()))
                 learner.update(options.learning_rate)
                 curve.append(learner.loss(held_out))
-        finally:
             model.unload()
+        except Exception as error:  # divergence, or a full GPU: the other features still allow a decision
+            _network.cache_clear()
+            logger.warning("%s goes without probes: %s", spec.name, describe(error))
+            return {domain: {} for domain in asked.tests}
     mean = torch.stack(gradients).mean(0)
     shared = {
         "probe.loss.new": curve[0],

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from fastapi.testclient import TestClient
 
+from tests.support.impacts import impact
 from tests.support.planning import store
 from tests.support.studies import SPEC, begin, complete, history
 from tests.support.thermometer import readings
@@ -65,5 +66,8 @@ def test_a_store_from_before_cards_opens_whole(tmp_path):
     Database(tmp_path / "old.sqlite", MIGRATIONS[:1]).close()
     with closing(sqlite3.connect(tmp_path / "old.sqlite")) as sql, sql:
         sql.execute("INSERT INTO systems (name, spec) VALUES ('probe', ?)", [SPEC.model_dump_json()])
+        row = impact(1, 3, **{"chrf.test": 50, "chrf.parent_lead": 1, "length.test": 9})
+        sql.execute("INSERT INTO impacts VALUES ('probe', 'mercury', 'finetune', ?)", [row.model_dump_json()])
     with closing(Knowledge(tmp_path / "old.sqlite")) as knowledge:
         assert (knowledge.inventory.specs(), knowledge.decks.all("probe")) == ({"probe": SPEC}, [])
+        assert knowledge.history.impacts(SPEC) == [impact(1, 2, **{"quality.chrf.test": 50, "length.test": 9})]

@@ -6,6 +6,7 @@ from tests.support.planning import store
 from tests.support.thermometer import readings
 from tunegate.controller.intake import Intake
 from tunegate.controller.loop import close_interrupted, preview, run_pass
+from tunegate.controller.monitor import Observation
 from tunegate.controller.records import Decision
 from tunegate.controller.scheduler import Scheduler
 from tunegate.core.records import Feedback, Traffic
@@ -40,12 +41,19 @@ def test_a_history_of_small_gains_leads_to_nop(workspace):
 
 
 def test_far_more_data_than_was_ever_tried_is_explored_despite_a_bad_history(workspace):
-    system = prepare(workspace, gains=(-5, -5, -5), tried=60, new=240)
-    run_pass(workspace, system, first := Decision(system="probe", trigger="schedule"))
-    assert first.state == "declined"
-    decision = preview(workspace, system)
+    decision = preview(workspace, prepare(workspace, gains=(-5, -5, -5), tried=60, new=240))
     assert decision.tactic == "recalibrate"
     assert decision.why.startswith("Exploring")
+
+
+def test_data_that_was_passed_over_is_explored_only_once_it_has_quadrupled(workspace):
+    system = prepare(workspace, gains=(-5, -5, -5), new=300)
+    for more, start in ((0, 0), (0, 0), (899, 100)):
+        store(workspace, readings(more, 4, start=start), test=False)
+        run_pass(workspace, system, decision := Decision(system="probe", trigger="schedule"))
+        assert decision.state == "declined"
+    store(workspace, readings(1, 4, start=300), test=False)
+    assert preview(workspace, system).why.startswith("Exploring")
 
 
 @pytest.mark.parametrize(("traffic", "tactic"), [(0, "nop"), (50, "nop"), (5000, "recalibrate")])
@@ -144,3 +152,20 @@ def test_a_pass_reads_only_the_newest_tried_examples_unless_a_test_set_changes(w
     assert sizes == [190, 450]
     assert "lacks 250" in preview(workspace, system).why
     assert sizes[2:] == [190]
+
+
+def test_a_test_that_only_the_whole_corpus_rules_out_is_not_proposed_again(workspace, monkeypatch):
+    for module in ("knowledge.examples", "monitor"):
+        monkeypatch.setattr(f"tunegate.controller.{module}.MOST_OLD_A_DOMAIN", 40)
+    system, sizes = prepare(workspace, tried=300), []
+    store(workspace, [(100.01, 104, "kitchen")], test=True)
+    split = system.monitor.split
+
+    def without_twins(found, tests):
+        sizes.append(len(found))
+        trained = {round(each.input, 1) for each in found if each.tried}
+        return split([it for it in found if not (it.supplied_test and round(it.input, 1) in trained)], tests)
+
+    monkeypatch.setattr(system.monitor, "split", without_twins)
+    assert [len(Observation(workspace, system).tests["kitchen"]) for _ in range(2)] == [100, 100]
+    assert sizes == [191, 451, 191]

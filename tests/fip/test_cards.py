@@ -42,8 +42,9 @@ def test_cards_inform_the_first_forecast_and_its_interval_is_calibrated():
     assert large.high - large.low > 1.5 * (small.high - small.low)
 
 
-def test_intervals_are_wider_for_a_model_that_the_cards_do_not_cover():
-    covered, other = forecast(900), forecast(900, spec=SPEC.model_copy(update={"base": "another"}))
+@pytest.mark.parametrize("change", [{"base": "another"}, {"languages": ("en", "ro")}])
+def test_intervals_are_wider_for_a_model_that_the_cards_do_not_cover(change):
+    covered, other = forecast(900), forecast(900, spec=SPEC.model_copy(update=change))
     assert other.median == covered.median
     assert other.high - other.low == pytest.approx(2 * (covered.high - covered.low))
 
@@ -73,12 +74,13 @@ GOOD = Pack(decks=[deck(0)]).model_dump_json()
         ("a.json", b"source\ttarget", "Invalid JSON"),
         ("a.json", GOOD.replace('"format":1', '"format":2').encode(), "format"),
         ("a.json", GOOD.replace('"margin":1.0', '"margin":NaN').encode(), "finite"),
+        ("a.json", GOOD.replace('"margin":1.0', '"margin":1e4').encode(), "at most 100 points"),
         ("a.json", json.dumps({"decks": []}).encode(), "at least 1"),
         ("a.json.gz", GOOD.encode(), "Not a gzipped file"),
         ("a.json.gz", gzip.compress(GOOD.encode())[:-30], "ended before"),
         ("a.json.gz", gzip.compress(b" " * 2**20) * 65, "over 64 MB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_says_what_is_wrong(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)

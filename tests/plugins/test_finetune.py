@@ -68,16 +68,17 @@ def test_probes_tell_jargon_from_what_the_model_knows_and_from_noise(spec):
     def examples(pairs):
         return [Example(number, "shop", *pair) for number, pair in enumerate(pairs)]
 
-    def probe(pairs):
+    def probe(pairs, **options):
         tests = {"shop": examples(JARGON[300:]), "plain": examples(toy.pairs(100, seed=2))}
         situation = Situation(spec, "shop", examples(pairs), [], 300)
-        return Finetune(FinetuneOptions()).probe(Probe(situation, None, tests, 1))
+        return Finetune(FinetuneOptions(**options)).probe(Probe(situation, None, tests, 1))
 
     jargon, known, noise = map(probe, (JARGON[:300], toy.pairs(300, seed=5), toy.shuffled(JARGON[:300])))
     assert known["shop"]["probe.loss.new"] < jargon["shop"]["probe.loss.new"] < noise["shop"]["probe.loss.new"]
     assert jargon["shop"]["probe.curve.2"] > jargon["shop"]["probe.curve.1"] > 0
     alignments = [each["probe.gradient.alignment"] for each in (jargon["shop"], jargon["plain"], known["shop"])]
     assert alignments[0] > max(alignments[1:])
+    assert probe(JARGON[:300], learning_rate=1e30) == {"shop": {}, "plain": {}}
     assert probe(JARGON[:300]) == jargon, "a probe must leave the model as it was"
     assert probe([("cat.", "猫")] * 9) == {"shop": {}, "plain": {}}
 

@@ -5,11 +5,12 @@ import re
 import pytest
 
 from tests.support.studies import SPEC, begin, complete, history
-from tunegate.cli.simulating import paper_utility, run_simulation
+from tunegate.cli.simulating import GRID, paper_utility, run_simulation
 from tunegate.controller.study.accuracy import Examination, Prediction, summary
 from tunegate.controller.study.simulation import Simulation, balanced_accuracy
 from tunegate.core import Forecast
 from tunegate.fip.background import Library
+from tunegate.fip.cards import Deck, deal
 
 
 def drifting(seed, count):
@@ -36,9 +37,10 @@ def test_a_replay_charges_what_the_gate_would_promote(simulation, settings):
     # The weighted gains on offer are 0.3, 2, none and 2. Cost 1, regret 2, a miss 2, and the threshold 0.5.
     assert courses["never"].costs == [0, 2, 0, 2]
     assert courses["reactive"].adaptations == []
-    assert courses["periodic"].costs == courses["optimum"].costs == [0, 1, 0, 1]
-    assert courses["periodic"].gained == pytest.approx([0, 2, 2, 4])
-    assert replay.world.play(lambda _, offers: offers[0], paper_utility(settings, {})).costs == [3, 1, 3, 1]
+    assert courses["periodic"].costs == [0, 1, 0, 5]  # it takes the spoilt data, and misses the cellar's
+    assert courses["optimum"].costs == [0, 1, 0, 1]
+    assert courses["optimum"].gained == pytest.approx([0, 2, 2, 4])
+    assert replay.world.play(lambda _, offers: offers[-1], paper_utility(settings, {})).costs == [3, 1, 3, 1]
     by_the_point = paper_utility(settings, {"by_the_point": True})
     assert replay.world.play(lambda *_: None, by_the_point).costs == pytest.approx([0, 4, 0, 4])
 
@@ -62,6 +64,16 @@ def test_a_policy_knows_only_the_past(simulation, settings):
     assert len(good["tunegate"].adaptations) > 3
     for name in good.keys() - {"optimum"}:
         assert good[name].taken[:10] == bad[name].taken[:10], name
+
+
+def test_a_study_is_not_judged_by_its_own_cards(simulation, settings):
+    plain = simulation(drifting(3, 14))
+    own = deal(SPEC, plain.outcomes.fid(), keep_domains=False, study=plain.outcomes.design.digest)
+    with_own, with_a_copy = (
+        Simulation(plain.outcomes.study, settings, "A", [deck]).predictions()
+        for deck in (own, Deck(kind=own.kind, base=own.base, cards=own.cards))
+    )
+    assert with_own == plain.predictions() != with_a_copy
 
 
 def test_in_scenario_b_the_weights_are_last_weeks_shares(simulation):
@@ -98,7 +110,8 @@ def test_the_measures_are_the_usual_ones():
 
 def test_the_report_has_its_plots_and_keeps_a_name_as_text(tmp_path, settings, monkeypatch):
     monkeypatch.setattr("tests.support.studies.SPEC", SPEC.model_copy(update={"name": "<script>"}))
-    study = complete(begin(tmp_path / "study", settings, history(drifting(2, 7))), settings)
+    monkeypatch.setattr("tunegate.cli.simulating.GRID", GRID[::15])
+    study = complete(begin(tmp_path / "study", settings, history(drifting(2, 12))), settings)
     result = run_simulation(study.path, settings, "A", [], True, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "&lt;script&gt;" in page and not re.search("<script|http", page)
