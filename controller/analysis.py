@@ -9,12 +9,13 @@ import numpy as np
 from scipy import stats
 
 from tunegate.controller.experience import Experience, Stock
-from tunegate.controller.mdp import Branches, Option
+from tunegate.controller.mdp import Option
 from tunegate.controller.records import Prospect
-from tunegate.core import Features, Forecast, Terms, Utility
+from tunegate.core import Features, Forecast, Gain, Terms, Utility
 from tunegate.fip.impacts import with_more_data
 
 _DRAWS = 401
+_PERCENTILES = [0.05, 0.5, 0.95, *(np.arange(20) + 0.5) / 20]
 Table = dict[str, dict[str, Forecast]]
 """Metric, then tested domain."""
 
@@ -59,19 +60,16 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
     margins = {} if exploring else {domain: gating.margin(domain, it) for domain, it in case.features.items()}
 
     @cache
-    def gain(step: int, since: int | None) -> dict[str, Forecast] | None:
+    def gains(step: int, since: int | None) -> list[Gain]:
+        """At the three branches' percentiles, and then at those of the spread."""
         if since is not None and (exploring or amounts[step] - amounts[since] < terms.min_new):
-            return None
+            return []
         if exploring:
-            return dict.fromkeys(experience.metrics, experience.prior)
-        table = (
-            tables[step] if since is None else _further(tables[since], tables[step], amounts[since] / amounts[step])
-        )
+            return [dict.fromkeys(experience.metrics, gain) for gain in experience.prior]
+        table = tables[step]
+        if since is not None:
+            table = _further(tables[since], table, amounts[since] / amounts[step])
         return _aggregate(table, around.weights[step], margins, certain)
-
-    def branches(step: int, since: int | None) -> Branches | None:
-        found = gain(step, since)
-        return [{metric: found[metric][branch] for metric in found} for branch in range(3)] if found else None
 
     prospect = Prospect(
         tactic=experience.tactic,
@@ -86,17 +84,26 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
         features=case.features,
         basis={tested: gating.basis(tested, stock.domain) for tested in margins},
         forecasts=tables[0] if tables else {},
-        gain=gain(0, None) or {},
+        gain={metric: Forecast(*(it[metric] for it in gains(0, None)[:3])) for metric in gains(0, None)[0]},
     )
-    return Opportunity(prospect, Option(experience.tactic, prospect.price, prospect.latency_steps, branches))
+    option = Option(
+        experience.tactic,
+        prospect.price,
+        prospect.latency_steps,
+        lambda *moment: gains(*moment)[:3] or None,
+        None if exploring or certain else lambda *moment: gains(*moment)[3:],
+    )
+    return Opportunity(prospect, option)
 
 
 def _forecasts(case: Case, experience: Experience, factors: Sequence[float]) -> list[Table]:
     """For each amount of new data. A FIP says what changes from the parent, whose lead is known."""
     tables: list[Table] = [{} for _ in factors]
+    grown = {domain: [with_more_data(found, it) for it in factors] for domain, found in case.features.items()}
     for metric, predictors in experience.predictors.items():
-        for domain, found in case.features.items() if predictors.ready else ():
-            changes = predictors.predict(domain, case.stock.domain, [with_more_data(found, it) for it in factors])
+        predictors.expect([each for cases in grown.values() for each in cases])
+        for domain, cases in grown.items() if predictors.ready else ():
+            changes = predictors.predict(domain, case.stock.domain, cases)
             for table, change in zip(tables, changes, strict=True):
                 table.setdefault(metric, {})[domain] = Forecast(*(it + case.leads[domain][metric] for it in change))
     return tables
@@ -117,7 +124,7 @@ def _further(before: Table, after: Table, share_tried: float) -> Table:
 
 def _aggregate(
     table: Table, weights: Mapping[str, float], margins: Mapping[str, float], certain: bool
-) -> dict[str, Forecast]:
+) -> list[Gain]:
     """The domains' errors are taken as independent, and a gain counts only where the gate would promote."""
     draws = np.zeros((1, len(weights))) if certain else _draws(len(weights))
 
@@ -126,10 +133,8 @@ def _aggregate(
         return np.asarray(median + draws * np.where(draws < 0, median - low, high - median))
 
     counted = (outcomes(next(iter(table.values()))) > [margins[domain] for domain in weights]) * [*weights.values()]
-    return {
-        metric: Forecast(*np.quantile((outcomes(row) * counted).sum(1), [0.05, 0.5, 0.95]).tolist())
-        for metric, row in table.items()
-    }
+    totals = [np.quantile((outcomes(row) * counted).sum(1), _PERCENTILES).tolist() for row in table.values()]
+    return [dict(zip(table, gains, strict=True)) for gains in zip(*totals, strict=True)]
 
 
 @cache

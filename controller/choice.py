@@ -106,9 +106,8 @@ def _recent_failure(seen: Observation, tactic: str, domain: str) -> Decision | N
     return None
 
 
-def _promise(opportunity: Opportunity) -> tuple[float, float, int]:
-    gain = next(iter(opportunity.prospect.gain.values()))
-    return gain.median, gain.high, opportunity.prospect.new
+def _promise(opportunity: Opportunity) -> tuple[float, int]:
+    return opportunity.option.expected(lambda gain: next(iter(gain.values())), 0, None), opportunity.prospect.new
 
 
 def _waiting(seen: Observation, tactic: Tactic, domain: str, short: int) -> str:

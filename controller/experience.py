@@ -45,9 +45,9 @@ class Experience:
 
     @cached_property
     def predictors(self) -> dict[str, Predictors]:
-        widest = next(iter(self._sets.values()))
+        usual = next(iter(self._sets.values()))
         return {
-            metric: Predictors(self._impacts, metric, self._library.background(metric, widest), self._sets)
+            metric: Predictors(self._impacts, metric, self._library.background(metric, usual), self._sets)
             for metric in self.metrics
         }
 

@@ -8,12 +8,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 
 from tunegate.core import Gain, Utility
 
 BRANCH_PROBABILITIES = (0.185, 0.63, 0.185)  # extended Pearson-Tukey, for the 5th, 50th and 95th percentile
 GOAL = 'R{"cost"}min=? [F "end"]'
-PAYING = 'Pmax=? [F "paid"]'
+PAYING = 'R{"paid"}max=? [F "end"]'
 WAIT = "wait"
 
 Branches = Sequence[Gain]
@@ -27,6 +28,14 @@ class Option:
     """Steps before its result serves. With 0 it serves in the step in which it starts."""
     branches: Callable[[int, int | None], Branches | None]
     """Its gain if started at a step, given the step at which the plan last adapted. None: not possible then."""
+    spread: Callable[[int, int | None], Sequence[Gain]] | None = None
+    """Equally likely gains, to average the utility over. Three points are too few for a threshold."""
+
+    def expected(self, value: Callable[[Gain], float], step: int, since: int | None) -> float:
+        branches = self.branches(step, since)
+        return (
+            fmean(map(value, self.spread(step, since))) if branches and self.spread else _expected(value, branches)
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,10 @@ def write_prism(problem: Problem) -> str:
             *(f"  {command}" for command in commands),
             "endmodule",
             f'label "end" = step={horizon};',
-            f'label "paid" = {" | ".join(tables.paying_outcomes()) or "false"};',
+            'rewards "paid"',
+            f"  [{WAIT}] true : 0;",
+            *(f"  [{action}] {guard} : {chance!r};" for action, guard, chance in tables.payments()),
+            "endrewards",
             'rewards "cost"',
             f"  [{WAIT}] true : 0;",
             *(f"  [{action}] {guard} : {cost!r};" for action, guard, cost in tables.rewards() if _checked(cost)),
@@ -105,16 +117,18 @@ class _Tables:
     def possible_starts(self, option: Option) -> str:
         return " | ".join(_at(step, since) for step, since in self._moments if option.branches(step, since))
 
-    def paying_outcomes(self) -> Iterator[str]:
-        """Of a tactic that starts now: those that save more in the rest of the horizon than the tactic costs."""
+    def payments(self) -> Iterator[tuple[str, str, float]]:
+        """For a tactic that starts now, how much of its landing pays."""
         for number, option in enumerate(self._problem.options, 1):
-            for outcome, gain in enumerate(option.branches(0, None) or ()):
-                saved = sum(
-                    self._utility.missing(gain) + self._run(step, self._nothing) - self._run(step, gain)
-                    for step in range(option.latency, self._problem.horizon)
-                )
-                if saved > self._utility.acting(option.price, gain):
-                    yield f"last={number} & since=0 & outcome={outcome}"
+            yield f"land_{number}", _at(option.latency, None), option.expected(partial(self._pays, option), 0, None)
+
+    def _pays(self, option: Option, gain: Gain) -> bool:
+        """Whether it saves more in the rest of the horizon than it costs."""
+        saved = sum(
+            self._utility.missing(gain) + self._run(step, self._nothing) - self._run(step, gain)
+            for step in range(option.latency, self._problem.horizon)
+        )
+        return saved > self._utility.acting(option.price, gain)
 
     def rewards(self) -> Iterator[tuple[str, str, float]]:
         for step, since in self._moments:
@@ -131,10 +145,10 @@ class _Tables:
                     yield f"land_{number}", here, still_missed + running
 
     def _acting(self, option: Option, step: int, since: int | None) -> float:
-        return _expected(partial(self._utility.acting, option.price), option.branches(step, since))
+        return option.expected(partial(self._utility.acting, option.price), step, since)
 
     def _missing(self, option: Option, step: int, since: int | None) -> float:
-        return _expected(self._utility.missing, option.branches(step, since))
+        return option.expected(self._utility.missing, step, since)
 
     def _running(self, step: int, since: int | None) -> Iterator[tuple[str, float]]:
         if since is None:

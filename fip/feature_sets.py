@@ -1,9 +1,9 @@
-"""The groups of features that a predictor may be given: FLEXICO's (section VI-C), and all."""
+"""The groups of features that a predictor may be given: FLEXICO's (section VI-C), and ours."""
 
 from collections.abc import Iterable
 
 FeatureSet = tuple[str, ...]
-"""The beginnings of the names in it."""
+"""The beginnings of the names in it, and after a minus those of the names that are not."""
 
 _COMPARISONS = ("new_vs_old", "test_vs_new", "test_vs_old")
 _BASIC = ("count.", "length.")
@@ -25,10 +25,14 @@ PUBLISHED: dict[str, FeatureSet] = {
     "content + estimated": _CONTENT + _ESTIMATED,
     "reference-free": _BASIC + _CONTENT + _ESTIMATED,
 }
-OURS: dict[str, FeatureSet] = {"all": ("",), "probes": ("own_domain", "lead.", "mistakes.", "probe."), **PUBLISHED}
+# These tell domains apart better than they tell gains, so they mislead about a domain that was never seen.
+_TELLTALE = (*_CONTENT, *_QUALITY, *_ESTIMATED, "length.", "gate.", "count.old", "count.new_for_each_old")
+ALL: FeatureSet = ("",)
+OURS: dict[str, FeatureSet] = {"portable": ("", *(f"-{each}" for each in _TELLTALE)), "all": ALL, **PUBLISHED}
 AMOUNT: dict[str, FeatureSet] = {"amount": ("count.new.", "count.new_words")}
-"""In each of the three, the first set is the widest."""
+"""In each of the three, the first set is the prior's, and the choice until there is enough to validate on."""
 
 
 def among(names: Iterable[str], chosen: FeatureSet) -> tuple[str, ...]:
-    return tuple(name for name in sorted(names) if f"{name}.".startswith(chosen))
+    unwanted = tuple(each[1:] for each in chosen if each.startswith("-"))
+    return tuple(name for name in sorted(names) if f"{name}.".startswith(chosen) and not name.startswith(unwanted))

@@ -20,6 +20,8 @@ _MOST_PAIRS = 2000
 _MOST_TESTS = 400
 _MOST_CHARACTERS = 300
 _SIGHTINGS_TO_LEARN = (2, 16)
+_COUNTED = ("words", "pairs")
+_TRIFLE = 0.1
 _CLOSE = 70  # percent of two sources' characters
 
 
@@ -71,9 +73,7 @@ class _Body:
     def __init__(self, pairs: Sequence[Example]) -> None:
         self.pairs = pairs[:: math.ceil(len(pairs) / _MOST_PAIRS) or 1]
         self._scale = len(pairs) / max(1, len(self.pairs))
-        self._counts = {
-            name: _total(_UNITS[name](each.label) for each in self.pairs) for name in ("words", "pairs")
-        }
+        self._counts = {name: _total(_UNITS[name](each.label) for each in self.pairs) for name in _COUNTED}
 
     def sightings(self, name: str, unit: str) -> float:
         return self._scale * self._counts[name][unit]
@@ -103,10 +103,9 @@ class Cures:
         features = {"shortfall.new": self._shortfall, "shortfall.test": _shortfall(tests)}
         for name, units in _UNITS.items():
             tally = _Tally(tests, units)
-            found = self._pulls(tally, self._on_new[name]) | (
-                {} if name == "letters" else self._taught(tally, name)
-            )
+            found = self._pulls(tally, self._on_new[name]) | (self._taught(tally, name) if name in _COUNTED else {})
             features |= {f"{name}.{key}": value for key, value in found.items()}
+        features |= balances(features)
         (new_likeness, leads), (old_likeness, _) = self._new.nearest(tests), self._old.nearest(tests)
         sizes, closer = [len(each.label) for each in tests.examples], new_likeness > old_likeness
         features["nearest.closer"] = float(np.average(closer, weights=sizes)) * 100
@@ -135,6 +134,19 @@ class Cures:
             for sort, counts in (("taught", test.lacking), ("mistaught", test.extra))
             for half in _SIGHTINGS_TO_LEARN
         }
+
+
+def balances(found: Features) -> Features:
+    """Long or free translations hold many of the wrong words as well as the right ones, and teach little."""
+    net = {
+        f"{unit}.net_pull": found[f"{unit}.pulled_in"] + found[f"{unit}.pulled_out"] - found[f"{unit}.at_risk"]
+        for unit in _UNITS
+    }
+    for unit, half in itertools.product(_COUNTED, _SIGHTINGS_TO_LEARN):
+        good, bad = found[f"{unit}.taught_{half}"], found[f"{unit}.mistaught_{half}"]
+        net[f"{unit}.net_{half}"] = good - bad
+        net[f"{unit}.odds_{half}"] = math.log((good + _TRIFLE) / (bad + _TRIFLE))
+    return net
 
 
 def _shortfall(answers: Answers) -> float:

@@ -24,6 +24,7 @@ _LEAST_ERROR = 0.3  # the sampling error of a gain on a few hundred test example
 _RUNS_THAT_CARDS_ARE_WORTH = 12
 _WIDENING_FOR_ANOTHER_MODEL = 2.0
 _MOST_ROWS = 2000
+_PRIOR = "prior"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class Fip:
         rows = sorted(rows, key=lambda row: (row.runs, -row.decision))[:_MOST_ROWS]
         expected, below, above = self._expected([row.features for row in rows])
         gains = np.maximum([row.gains[metric] for row in rows], np.minimum(expected - below, DEEPEST_LOSS))
+        if background:
+            rows = [
+                row.model_copy(update={"features": row.features | {_PRIOR: it}})
+                for row, it in zip(rows, expected, strict=True)
+            ]
+            sets = {"the prior's forecast": (_PRIOR, "own_domain"), **sets}
         self._correction, tested, errors = select(rows, gains - expected, sets, optional=bool(background))
         if background:
             excess = np.where(errors < 0, -errors / below[tested], errors / above[tested])
@@ -62,7 +69,8 @@ class Fip:
 
     def predict(self, cases: Sequence[Features]) -> list[Forecast]:
         expected, below, above = self._expected(cases)
-        medians = expected + self._correction(cases) if self._correction else expected
+        told = [case | {_PRIOR: it} for case, it in zip(cases, expected, strict=True)]
+        medians = expected + self._correction(told) if self._correction else expected
         lows, highs = medians - self._widening * below, medians + self._widening * above
         return [*map(Forecast._make, np.c_[lows, medians, highs].tolist())]
 
@@ -103,6 +111,11 @@ class Predictors:
 
     def predict(self, domain: str, trained_domain: str, cases: Sequence[Features]) -> list[Forecast]:
         return self.fip(domain, trained_domain).predict(cases)
+
+    def expect(self, cases: Sequence[Features]) -> None:
+        """Asking the prior about many cases takes hardly longer than about one, and it remembers."""
+        if self._background:
+            self._background.prior(cases)
 
     def margin(self, domain: str, case: Features) -> float:
         """The gain that the gate will need there. It grows with how much the outputs change."""

@@ -15,7 +15,7 @@ Values = NDArray[np.float64]
 _MOST_DEVIATIONS = 4
 
 MODELS: dict[str, Callable[[], Any]] = {
-    "linear": lambda: RidgeCV(np.logspace(-1, 4, 11)),
+    "linear": lambda: RidgeCV(np.logspace(0, 4, 9)),
     "forest": lambda: RandomForestRegressor(32, max_features=0.3, min_samples_leaf=2, random_state=0),
     "boosted": lambda: GradientBoostingRegressor(
         n_estimators=100, learning_rate=0.08, max_depth=4, max_features=0.2, min_samples_leaf=3, random_state=0

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 from tunegate.core.systems import Features
-from tunegate.fip.feature_sets import FeatureSet, among
+from tunegate.fip.feature_sets import ALL, FeatureSet, among
 from tunegate.fip.impacts import Impact
 from tunegate.fip.prior import weights_of
 from tunegate.fip.regressors import MODELS, Regressor, Values, table
@@ -15,7 +16,7 @@ from tunegate.fip.regressors import MODELS, Regressor, Values, table
 _CUTS = 3
 _RUNS_FOR_A_CHOICE = 8  # among so many candidates, fewer runs would choose by luck
 _ROWS_FOR_TREES = 80  # as a correction of the prior
-_LEAD_OVER_THE_PRIOR = 0.9
+_CONFIDENCE = 0.99
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,11 @@ class Chosen:
     name: str
     names: tuple[str, ...]
     regressor: Regressor
+    reach: tuple[float, float]
+    """Of what it learned from. On few rows, a linear model would stray far beyond it."""
 
     def __call__(self, cases: Sequence[Features]) -> Values:
-        return self.regressor(table(cases, self.names))
+        return self.regressor(table(cases, self.names)).clip(*self.reach)
 
 
 def select(
@@ -42,7 +45,7 @@ def select(
     tested = np.flatnonzero(periods) if periods.any() else np.flatnonzero(ended >= cuts[0])
     periods[tested] = periods[tested].clip(min=1)
 
-    every = among({name for row in rows for name in row.features}, ("",))
+    every = among({name for row in rows for name in row.features}, ALL)
     values = table([row.features for row in rows], every)
     by_name: dict[str, list[int]] = {}
     for name, chosen in sets.items():
@@ -67,14 +70,24 @@ def select(
     nothing = None, tested, wanted[tested]
     if not by_name:
         return nothing
-    widest = next(iter(by_name))
-    best = "linear" if optional else "forest", widest
+    usual = next(iter(by_name))
+    best = "linear" if optional else "forest", usual
     if len(runs) >= _RUNS_FOR_A_CHOICE:
         best = min((("linear", features) for features in by_name), key=mean_error)  # the quickest to fit
         if len(rows) >= _ROWS_FOR_TREES or not optional:
-            best = min(((model, features) for model in MODELS for features in (widest, best[1])), key=mean_error)
-    to_beat = _LEAD_OVER_THE_PRIOR * np.average(np.abs(wanted[tested]), weights=weights[tested])
-    if mean_error(best) > to_beat and optional:
+            best = min(((model, features) for model in MODELS for features in (usual, best[1])), key=mean_error)
+    mean_error(best)
+    if optional and not _clearly_less(found[best], wanted[tested], ended[tested]):
         return nothing
+    reach = float(wanted.min()), float(wanted.max())
     names = tuple(every[place] for place in by_name[best[1]])
-    return Chosen(" on ".join(best), names, fit(*best, np.full(len(rows), True))), tested, found[best]
+    return Chosen(" on ".join(best), names, fit(*best, np.full(len(rows), True)), reach), tested, found[best]
+
+
+def _clearly_less(errors: Values, others: Values, runs: NDArray[np.intp]) -> bool:
+    """By a paired test over whole runs, and a strict one, since the best of many candidates is put to it."""
+    leads = np.array(
+        [np.mean(np.abs(others[runs == run]) - np.abs(errors[runs == run])) for run in np.unique(runs)]
+    )
+    doubt = stats.t.ppf(_CONFIDENCE, len(leads) - 1) * stats.sem(leads) if len(leads) > 1 else np.inf
+    return bool(leads.mean() > doubt)

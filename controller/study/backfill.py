@@ -33,7 +33,7 @@ def checks(study: Study, count: int) -> list[Check]:
 
 def remaining(study: Study, checked: int) -> list[Task]:
     """The chains first, since everything else waits for them."""
-    done = study.finished("trials") | study.finished("spans")
+    done = study.finished("trials")
     return [task for task in _tasks(study, checked) if task.name not in done]
 
 
@@ -50,9 +50,11 @@ def _tasks(study: Study, checked: int) -> Iterator[Task]:
         yield Task(
             "checks", check.name, trial_at(check.after), ("adapt", check.name, check.after, check.step, other_seed)
         )
-    spans = sorted((after, link.step) for link in study.design.links for after in study.design.starts(link))
-    for after, step in spans:
-        yield Task("spans", span_name(after, step), trial_at(after), ("measure", after, step))
+    measured = study.finished("spans")
+    for after in (0, *study.links):  # spans from one version share most of their work
+        ends = [link.step for link in study.design.links if after in study.design.starts(link)]
+        if steps := [step for step in ends if span_name(after, step) not in measured]:
+            yield Task("sets of spans", f"from-{after}", trial_at(after), ("measure", after, steps))
 
 
 def run(

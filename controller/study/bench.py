@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class Bench:
         trial.seconds = time.monotonic() - started
         self._keep(trial, name, situation.domain)
 
-    def measure(self, after: int, step: int) -> None:
+    def measure(self, after: int, steps: Sequence[int]) -> None:
         study, name = self._study, self._study.parent(after)
         trial, outputs = study.trial(name), study.outputs(name)
         on_tests = {
@@ -70,12 +71,17 @@ class Bench:
         with version_folder(study.store, self._spec.name, name) as folder:
             model = self._base.with_version(folder) if folder else self._base
 
+            answers: dict[int, Any] = {}
+
             def score(examples: Sequence[Example]) -> Scored:
-                return score_outputs(self._metrics, model.predict([each.input for each in examples]), examples)
+                asked = {each.id: each.input for each in examples if each.id not in answers}
+                answers.update(zip(asked, model.predict([*asked.values()]), strict=True))
+                return score_outputs(self._metrics, [answers[each.id] for each in examples], examples)
 
             parent, tools = Parent(folder, score, on_tests, forebears), (self._monitor, self._tactic, self._metrics)
-            features = measure(self._situation(after, step), study.tests, parent, *tools, self._threads)
-        study.add_span(Span(after=after, step=step, features=features))
+            for step in steps:
+                features = measure(self._situation(after, step), study.tests, parent, *tools, self._threads)
+                study.add_span(Span(after=after, step=step, features=features))
 
     def _situation(self, after: int, step: int) -> Situation:
         last = self._study.links[step]

@@ -78,3 +78,13 @@ def test_the_chance_that_it_pays(gains, changes, chance):
 
 def test_by_default_a_long_shot_is_not_taken():
     assert paper_plan((0, 0, 3), horizon=5).tactic == "nop"
+
+
+@pytest.mark.parametrize(("paying", "tactic"), [(2, "nop"), (9, "try")])
+def test_a_near_miss_of_the_threshold_is_priced_by_its_real_chance(paying, tactic):
+    spread = [{"m": 0.0}] * (20 - paying) + [{"m": 1.0}] * paying
+    three = [{"m": 0.0}, {"m": 0.0}, {"m": 1.0}]
+    option = Option("try", 1, 0, lambda _, since: three if since is None else None, lambda *_: spread)
+    solved = plan(Problem([option], PaperUtility(Prices()), ["m"], 5, 1))
+    assert (solved.tactic, solved.chances["try"]) == (tactic, pytest.approx(paying / 20))
+    assert solved.costs["try"] == pytest.approx(1 + 2 * (1 - paying / 20))

@@ -21,6 +21,8 @@ def test_a_word_that_the_tests_lack_counts_by_its_length_and_less_once_it_was_ta
     assert fresh["words.taught_2"] == pytest.approx(100 * 6 / 14 * 2 / 4)
     assert fresh["words.pulled_in"] == pytest.approx(100 * 6 / 14 * 2 / 3)
     assert fresh["words.pulled_out"] == pytest.approx(100 * 7 / 14 * 2 / 3)
+    assert fresh["words.net_pull"] == pytest.approx(100 * 13 / 14 * 2 / 3)
+    assert fresh["words.net_2"] == fresh["words.taught_2"]
     assert cures(new, ["", ""], old=new * 20)["words.taught_2"] < fresh["words.taught_2"] / 100
 
 
