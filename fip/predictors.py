@@ -1,5 +1,6 @@
 """FIPs: regressors that say what an adaptation will gain on a domain, with an interval."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -21,7 +22,7 @@ DEEPEST_LOSS = -3.0
 """The gate never serves a loss, so its depth is of no use, and one ruined run would widen every interval."""
 
 _LEAST_ERROR = 0.3  # the sampling error of a gain on a few hundred test examples
-_RUNS_THAT_CARDS_ARE_WORTH = 12
+_RUNS_THAT_CARDS_ARE_WORTH = 24, 3  # of the same model, and of another
 _WIDENING_FOR_ANOTHER_MODEL = 2.0
 _MOST_ROWS = 2000
 _PRIOR = "prior"
@@ -42,26 +43,34 @@ class Fip:
         self, rows: Sequence[Impact], metric: str, background: Background | None, sets: Mapping[str, FeatureSet]
     ) -> None:
         self._prior, runs = background and background.prior, count_runs(rows)
-        self._widening = 1.0 if not background or background.covers_the_model else _WIDENING_FOR_ANOTHER_MODEL
-        self._correction = None
+        is_foreign = bool(background and not background.covers_the_model)
+        self._widening = np.full(2, _WIDENING_FOR_ANOTHER_MODEL if is_foreign else 1.0)
+        self._correction, self._shifts = None, np.zeros(2)
         if runs < RUNS_FOR_GENERIC:
             return
         rows = sorted(rows, key=lambda row: (row.runs, -row.decision))[:_MOST_ROWS]
         expected, below, above = self._expected([row.features for row in rows])
         gains = np.maximum([row.gains[metric] for row in rows], np.minimum(expected - below, DEEPEST_LOSS))
-        if background:
-            rows = [
-                row.model_copy(update={"features": row.features | {_PRIOR: it}})
-                for row, it in zip(rows, expected, strict=True)
-            ]
-            sets = {"the prior's forecast": (_PRIOR, "own_domain"), **sets}
-        self._correction, tested, errors = select(rows, gains - expected, sets, optional=bool(background))
-        if background:
-            excess = np.where(errors < 0, -errors / below[tested], errors / above[tested])
-            measured = np.quantile(excess, 0.9, weights=weights_of(rows)[tested], method="inverted_cdf")
-            self._widening += (measured - self._widening) * runs / (runs + _RUNS_THAT_CARDS_ARE_WORTH)
-        else:
-            self._widening = max(_LEAST_ERROR, np.sqrt(np.mean(errors**2))) * stats.t.ppf(0.95, runs - 1)
+        if not background:
+            self._correction, _, errors = select(rows, gains, sets, optional=False)
+            self._widening *= max(_LEAST_ERROR, np.sqrt(np.mean(errors**2))) * stats.t.ppf(0.95, runs - 1)
+            return
+
+        told = (row.features | {_PRIOR: it} for row, it in zip(rows, expected, strict=True))
+        rows = [row.model_copy(update={"features": it}) for row, it in zip(rows, told, strict=True)]
+        sets = {"the prior's forecast": (_PRIOR, "own_domain"), **sets}
+        self._correction, tested, errors = select(rows, gains - expected, sets, optional=True)
+        worth, weights = _RUNS_THAT_CARDS_ARE_WORTH[is_foreign], weights_of(rows)
+        excess = np.c_[-errors / below[tested], errors / above[tested]]
+        measured = np.quantile(excess, 0.95, axis=0, weights=weights[tested], method="inverted_cdf").clip(min=0.5)
+        self._widening += (measured - self._widening) * runs / (runs + worth)
+        for own in (0, 1):
+            alike = _own([row.features for row in rows]) == own
+            count = count_runs(itertools.compress(rows, alike))
+            if count and not self._correction:
+                self._shifts[own] = (
+                    np.average((gains - expected)[alike], weights=weights[alike]) * count / (count + worth)
+                )
 
     @property
     def choice(self) -> str | None:
@@ -70,12 +79,16 @@ class Fip:
     def predict(self, cases: Sequence[Features]) -> list[Forecast]:
         expected, below, above = self._expected(cases)
         told = [case | {_PRIOR: it} for case, it in zip(cases, expected, strict=True)]
-        medians = expected + self._correction(told) if self._correction else expected
-        lows, highs = medians - self._widening * below, medians + self._widening * above
+        medians = expected + (self._correction(told) if self._correction else self._shifts[_own(cases)])
+        lows, highs = medians - self._widening[0] * below, medians + self._widening[1] * above
         return [*map(Forecast._make, np.c_[lows, medians, highs].tolist())]
 
     def _expected(self, cases: Sequence[Features]) -> np.ndarray:
         return np.array([each[:3] for each in self._prior(cases)] if self._prior else [(0, 1, 1)] * len(cases)).T
+
+
+def _own(cases: Sequence[Features]) -> np.ndarray:
+    return np.array([bool(case.get("own_domain")) for case in cases], int)
 
 
 class Predictors:

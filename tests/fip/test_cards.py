@@ -55,6 +55,11 @@ def test_a_systems_own_runs_overrule_the_cards():
     assert abs(forecast(1500, rows=rows).median) < 1 < forecast(1500).median - 3
 
 
+def test_three_ruined_runs_outweigh_cards_of_another_model():
+    rows = [impact(run, gain, 300) for run, gain in enumerate((-3, -40, -12))]
+    assert forecast(300, rows=rows, spec=SPEC.model_copy(update={"base": "another"})).high < 0
+
+
 def test_cards_of_another_kind_or_of_a_domain_left_out_say_nothing():
     assert not predictors(without="chat").ready
     assert not predictors(spec=SPEC.model_copy(update={"kind": "thermometer"})).ready
