@@ -16,18 +16,9 @@ from tunegate.core import Settings, Utility
 from tunegate.core.registry import Registry
 from tunegate.fip.cards import read_pack
 
-GRID = [
-    {
-        "cost": cost,
-        "regret": 2 * cost,
-        "missed_opportunity": 2 * cost,
-        "threshold": tenths / 10,
-        "by_the_point": True,
-    }
-    for cost in (1, 5, 10)
-    for tenths in range(1, 11)
-]
-"""FLEXICO's, section VI-E."""
+_BY_THE_POINT = {"cost": 1, "regret": 2, "missed_opportunity": 2, "by_the_point": True}
+GRID = [_BY_THE_POINT | {"threshold": tenths / 10} for tenths in range(1, 11)]
+"""FLEXICO's, section VI-E. Its costs of 5 and 10 multiply every price alike, so they change no choice."""
 
 
 def paper_utility(settings: Settings, prices: dict[str, Any]) -> Utility:

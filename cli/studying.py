@@ -67,7 +67,7 @@ def simulate(
     scenario: Annotated[
         Scenario, typer.Option(case_sensitive=False, help="A: equal weights. B: weights that shift.")
     ] = Scenario.A,
-    grid: Annotated[bool, typer.Option("--grid", help="Also replay the paper's 30 prices and thresholds.")] = False,
+    grid: Annotated[bool, typer.Option("--grid", help="Also replay the paper's grid of prices.")] = False,
     cards: Annotated[list[Path] | None, typer.Option(help="More cards for the planners to start from.")] = None,
     report: Annotated[Path | None, typer.Option(help="Default: report.html in the study.")] = None,
     config: ConfigFile = None,

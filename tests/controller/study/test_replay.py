@@ -110,7 +110,7 @@ def test_the_measures_are_the_usual_ones():
 
 def test_the_report_has_its_plots_and_keeps_a_name_as_text(tmp_path, settings, monkeypatch):
     monkeypatch.setattr("tests.support.studies.SPEC", SPEC.model_copy(update={"name": "<script>"}))
-    monkeypatch.setattr("tunegate.cli.simulating.GRID", GRID[::15])
+    monkeypatch.setattr("tunegate.cli.simulating.GRID", GRID[::5])
     study = complete(begin(tmp_path / "study", settings, history(drifting(2, 12))), settings)
     result = run_simulation(study.path, settings, "A", [], True, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
