@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -45,7 +46,7 @@ class Deck(BaseModel, frozen=True):
 
     @cached_property
     def id(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()[:12]
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -92,6 +93,6 @@ def read_pack(path: Path) -> Pack:
             content = file.read(_MOST_BYTES + 1)
         if len(content) > _MOST_BYTES:
             raise TunegateError(f"{path} is over {_MOST_BYTES >> 20} MB, the most for a file of cards.")
-        return Pack.model_validate_json(content)
-    except (ValidationError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        return Pack.model_validate_json(content.decode("utf-8-sig"))
+    except (ValidationError, UnicodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise TunegateError(f"{path} is not a file of cards: {describe(error)}") from None

@@ -73,6 +73,13 @@ def test_the_shipped_cards_are_enough_for_a_first_decision():
 GOOD = Pack(decks=[deck(0)]).model_dump_json()
 
 
+def test_cards_that_an_editor_saved_again_are_the_same_deck(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(json.loads(GOOD), sort_keys=True, indent=2), encoding="utf-8-sig")
+    edited = GOOD.replace('"count.new"', '"z"').replace('"own_domain"', '"count.new"')
+    (tmp_path / "b.json").write_text(edited)
+    assert read_pack(tmp_path / "a.json").decks[0].id == deck(0).id != read_pack(tmp_path / "b.json").decks[0].id
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
