@@ -16,7 +16,8 @@ class Library:
 
     def __init__(self, decks: Sequence[Deck], spec: Spec, tactic: str, without: str | None = None) -> None:
         self._decks = tuple(dict.fromkeys(deck for deck in decks if deck.kind == spec.kind))
-        self._spec, self._tactic, self._without = spec, tactic, without
+        involved = any(without in (it.domain, it.trained_domain) for deck in self._decks for it in deck.cards)
+        self._spec, self._tactic, self._without = spec, tactic, without if involved else None
 
     def knows(self, metric: str) -> bool:
         return sum(map(count_runs, _cards(self._decks, self._tactic, metric, self._without))) >= LEAST_RUNS

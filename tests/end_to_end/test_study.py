@@ -40,6 +40,7 @@ def test_a_history_is_studied_replayed_and_passed_on(tmp_path, marian):
         assert costs["optimum"] == min(costs.values()) <= costs["tunegate"] < costs["never"]
         assert replay["predictors"]["generic"]["mae"] > 0
         assert "Cost over time" in (tmp_path / "study/report.html").read_text()
+        tunegate.environment["TUNEGATE_LOOP__CARDS"] = "false"
         assert tunegate.json("simulate", "study", "--cost", 1000)["policies"]["tunegate"]["adaptations"] == 0
 
         assert tunegate.json("cards", "export", "cards.json.gz", "--study", "study")["exported"] == 14

@@ -29,6 +29,7 @@ def chrf(server, pairs, domain):
 @pytest.mark.parametrize("log", ["sqlite", "redis"])
 def test_feedback_leads_to_a_swap_that_survives_a_restart(tmp_path, marian, log, request):
     environment = {"TUNEGATE_REDIS_URL": request.getfixturevalue("redis_server").url} if log == "redis" else {}
+    environment["TUNEGATE_LOOP__CARDS"] = str(log == "sqlite")  # with cards it predicts, and without it explores
     with Tunegate(tmp_path, CONFIG, **environment) as server:
         server.serve("--pair", "en-fr", "--pair", "en-de", "--model", marian)
         assert server.json("status")["event_log"] == log
@@ -64,7 +65,8 @@ def test_feedback_leads_to_a_swap_that_survives_a_restart(tmp_path, marian, log,
         assert system["domains"]["shop"]["weight"] > system["domains"]["plain"]["weight"]
         eventually(lambda: server.system()["domains"]["shop"]["drift"])
         explanation = server.text("explain", decision["id"])
-        for words in ("Predicted for finetune", "cards", "Assumed prices: cost 1", "promoted", "keeps base: worse"):
+        basis = "Predicted for finetune" if log == "sqlite" else "data doubles"
+        for words in (basis, "Assumed prices: cost 1", "promoted", "keeps base: worse"):
             assert words in explanation
 
         assert server.stop(ctrl_c=log == "redis") == []
@@ -114,7 +116,7 @@ def test_shuffled_feedback_is_rejected_until_the_planner_stops_paying(tmp_path, 
 
 @pytest.fixture(scope="module")
 def default_server(tmp_path_factory, marian):
-    config = '[systems.en-es]\nmodel = "./nowhere"\n[systems.en-fr]\n'
+    config = '[loop]\ncards = false\n[systems.en-es]\nmodel = "./nowhere"\n[systems.en-fr]\n'
     config += CONFIG[CONFIG.index("[plugins.finetune]") :]
     with Tunegate(tmp_path_factory.mktemp("server"), config).serve("--model", marian) as server:
         yield server

@@ -188,7 +188,7 @@ def test_a_cached_hub_model_starts_offline_and_keeps_its_revision(home, models, 
 def test_comet_feeds_the_quality_matrix_the_features_and_the_gate(home, models, marian):
     plugins = {"comet": {"model": str(models / "da")}, "comet-qe": {"model": str(models / "qe")}}
     systems = {"en-fr": {"metrics": ["comet", "comet-qe", "chrf"]}}
-    settings = {"systems": systems, "plugins": plugins, "loop": {"threads": 1}}
+    settings = {"systems": systems, "plugins": plugins, "loop": {"threads": 1, "cards": False}}
     with gateway(home, marian, controller=True, **settings) as client:
         workspace, pairs = client.workspace, toy_language.pairs(300, seed=4)
         system, knowledge = workspace.system("en-fr"), workspace.knowledge
