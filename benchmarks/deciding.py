@@ -66,17 +66,12 @@ def main() -> None:
         print(f"the process's first decision: {decide():.1f} s")
         situation = Observation(workspace, system).situations["0"]
         job = Job(situation, None, Path(folder) / "adapter", workspace.threads, 0, lambda _: None)
-        alone = seconds(partial(system.tactics["finetune"].execute, job))
-        print(f"a first fine-tune, with nothing to replay: {alone:.0f} s")
+        training = seconds(partial(system.tactics["finetune"].execute, job))
+        print(f"a first fine-tune, with nothing to replay: {training:.0f} s")
         for tried in asked.tried:
             store(unseen(max(0, tried - knowledge.examples.counts("en-fr")["0"])), "0")
             taken = statistics.median(decide() for _ in range(3))
-            if tried == asked.tried[0]:
-                job = Job(
-                    Observation(workspace, system).situations["0"], None, job.output, job.threads, 0, job.report
-                )
-                training = seconds(partial(system.tactics["finetune"].execute, job))
-            print(f"{tried:>7,} tried: {taken:.2f} s, {taken / training:.1%} of a {training:.0f} s fine-tune")
+            print(f"{tried:>7,} tried: {taken:.2f} s, {taken / training:.1%} of that")
 
 
 if __name__ == "__main__":
