@@ -54,9 +54,11 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
     """With `certain`, each forecast is taken as a point and nothing is explored that can be predicted."""
     stock, terms = case.stock, experience.timed(case.terms, case.stock.new)
     exploring = None if certain and experience.ready else experience.why_explore(stock, terms)
+    gating = experience.predictors[experience.metrics[0]]
+    if not (exploring or certain) and stock.new >= stock.tried and gating.is_blind_to(case.features[stock.domain]):
+        exploring = "the cards are of other models, and this case is unlike any of them"
     amounts = [stock.new + case.inflow * step for step in range(len(around.weights))]
     tables = [] if exploring else _forecasts(case, experience, [amount / stock.new for amount in amounts])
-    gating = experience.predictors[experience.metrics[0]]
     margins = {} if exploring else {domain: gating.margin(domain, it) for domain, it in case.features.items()}
 
     @cache

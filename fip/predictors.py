@@ -125,6 +125,11 @@ class Predictors:
     def predict(self, domain: str, trained_domain: str, cases: Sequence[Features]) -> list[Forecast]:
         return self.fip(domain, trained_domain).predict(cases)
 
+    def is_blind_to(self, case: Features) -> bool:
+        """If all that it has is cards of other models, and none of them is like this case."""
+        known = self._background
+        return bool(known and not (self._has_history or known.covers_the_model) and known.prior.is_strange(case))
+
     def expect(self, cases: Sequence[Features]) -> None:
         """Asking the prior about many cases takes hardly longer than about one, and it remembers."""
         if self._background:

@@ -15,6 +15,7 @@ _FOLDS = 4
 _DEEPEST_LOSS = -10.0
 _LARGE_GAIN = 2.0  # errors count for less beyond it, where they change no decision
 _TRIFLE = 0.05
+_MOST_OUTSIDE = 0.05  # of a case's features
 _MOST_REMEMBERED = 20_000
 
 
@@ -66,6 +67,9 @@ class Prior:
         if len(remembered) > _MOST_REMEMBERED:
             self._remembered = {}
         return [remembered[key] for key in keys]
+
+    def is_strange(self, case: Features) -> bool:
+        return bool(self._models[0].outside(table([case], self._names)[:, self._chosen])[0] > _MOST_OUTSIDE)
 
 
 def _blend(models: Sequence[Regressor], cases: Values) -> Values:

@@ -47,6 +47,10 @@ class Regressor:
     def __call__(self, cases: Values) -> Values:
         return np.asarray(self.model.predict(self._standard(cases)))
 
+    def outside(self, cases: Values) -> Values:
+        """For each case, the share of its features that lie beyond what was seen."""
+        return np.asarray((np.abs(self._standard(cases)) >= _MOST_DEVIATIONS).mean(1))
+
     def _standard(self, cases: Values) -> Values:
         standard: Values = np.nan_to_num((cases - self._mean) / self._scale)
         return standard.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)

@@ -29,7 +29,7 @@ def chrf(server, pairs, domain):
 @pytest.mark.parametrize("log", ["sqlite", "redis"])
 def test_feedback_leads_to_a_swap_that_survives_a_restart(tmp_path, marian, log, request):
     environment = {"TUNEGATE_REDIS_URL": request.getfixturevalue("redis_server").url} if log == "redis" else {}
-    environment["TUNEGATE_LOOP__CARDS"] = str(log == "sqlite")  # with cards it predicts, and without it explores
+    environment["TUNEGATE_LOOP__CARDS"] = str(log == "sqlite")
     with Tunegate(tmp_path, CONFIG, **environment) as server:
         server.serve("--pair", "en-fr", "--pair", "en-de", "--model", marian)
         assert server.json("status")["event_log"] == log
@@ -65,7 +65,7 @@ def test_feedback_leads_to_a_swap_that_survives_a_restart(tmp_path, marian, log,
         assert system["domains"]["shop"]["weight"] > system["domains"]["plain"]["weight"]
         eventually(lambda: server.system()["domains"]["shop"]["drift"])
         explanation = server.text("explain", decision["id"])
-        basis = "Predicted for finetune" if log == "sqlite" else "data doubles"
+        basis = "unlike any of them" if log == "sqlite" else "data doubles"
         for words in (basis, "Assumed prices: cost 1", "promoted", "keeps base: worse"):
             assert words in explanation
 

@@ -55,6 +55,14 @@ def test_a_systems_own_runs_overrule_the_cards():
     assert abs(forecast(1500, rows=rows).median) < 1 < forecast(1500).median - 3
 
 
+def test_cards_of_another_model_are_not_trusted_on_a_case_unlike_any_of_them():
+    other = SPEC.model_copy(update={"base": "another"})
+    usual, strange = (impact(0, 0, size).features for size in (900, 900_000))
+    assert predictors(spec=other).is_blind_to(strange)
+    assert not predictors(spec=other).is_blind_to(usual)
+    assert not predictors([impact(run, 1) for run in range(3)], other).is_blind_to(strange)
+
+
 def test_three_ruined_runs_outweigh_cards_of_another_model():
     rows = [impact(run, gain, 300) for run, gain in enumerate((-3, -40, -12))]
     assert forecast(300, rows=rows, spec=SPEC.model_copy(update={"base": "another"})).high < 0
