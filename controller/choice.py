@@ -8,8 +8,8 @@ from tunegate.controller.cases import case_of, experience_of, stock_of
 from tunegate.controller.mdp import Problem
 from tunegate.controller.monitor import Census, Observation
 from tunegate.controller.planner import Plan, plan
-from tunegate.controller.records import NOP, Decision, Prospect
-from tunegate.core import Tactic, TunegateError
+from tunegate.controller.records import Decision, Prospect
+from tunegate.core import NOP, Tactic, TunegateError
 
 BUDGET_WINDOW_SECONDS = 24 * 3600
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tunegate.core import Forecast, Terms
+from tunegate.core import Forecast, Impact, Terms
 from tunegate.fip.background import Library
 from tunegate.fip.durations import expected_seconds
 from tunegate.fip.feature_sets import OURS, FeatureSet
-from tunegate.fip.impacts import Impact, count_runs
+from tunegate.fip.impacts import count_runs
 from tunegate.fip.predictors import RUNS_FOR_GENERIC, Predictors
 
 # A predictor cannot see past its data, so a bad start could mean `nop` for ever. Since each try at least

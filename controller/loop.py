@@ -8,13 +8,12 @@ from tunegate.controller.choice import choose, impose
 from tunegate.controller.execution import execute
 from tunegate.controller.features import sample_of
 from tunegate.controller.monitor import Observation
-from tunegate.controller.records import NOP, Decision, Outcome, Prospect, Verdict, Version
+from tunegate.controller.records import Decision, Outcome, Prospect, Verdict, Version
 from tunegate.controller.releasing import publish
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import TunegateError
+from tunegate.core import NOP, Impact, TunegateError
 from tunegate.core.errors import describe
 from tunegate.core.snapshot import read_snapshot
-from tunegate.fip.impacts import Impact
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import stormpy
 
 from tunegate.controller.mdp import GOAL, PAYING, WAIT, Problem, start_action, write_prism
-from tunegate.controller.records import NOP
+from tunegate.core import NOP
 
 _TIE = 1e-9
 

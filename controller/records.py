@@ -5,9 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from tunegate.core import Features, Forecast
-
-NOP = "nop"
+from tunegate.core import NOP, Features, Forecast
 
 State = Literal[
     "planned",

@@ -4,9 +4,9 @@ import time
 from collections import defaultdict
 
 from tunegate.controller.loop import run_pass
-from tunegate.controller.records import NOP, Decision, Trigger
+from tunegate.controller.records import Decision, Trigger
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import TunegateError
+from tunegate.core import NOP, TunegateError
 
 _MOST_SETTLING = 30  # times `settle_seconds`: feedback that never pauses must not hold the loop off
 

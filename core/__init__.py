@@ -2,39 +2,52 @@
 
 from tunegate.core.errors import OtherLanguages, TunegateError
 from tunegate.core.hooks import hookimpl
+from tunegate.core.predictors import NOP, FeatureSource, Forecasts, Impact, Predictor, Question
 from tunegate.core.readers import AlignedReader, Reader, Reading, Unit
 from tunegate.core.records import BASE, Example, Forecast, Spec
 from tunegate.core.settings import Section, Settings
-from tunegate.core.systems import Answers, Features, Metric, Model, Monitor, Split, SystemKind
+from tunegate.core.shelf import Shelf
+from tunegate.core.streams import StreamMonitor, Timeline
+from tunegate.core.systems import Answers, Features, Metric, Model, Monitor, Rows, Split, SystemKind
 from tunegate.core.tactics import Gain, Job, Outlook, Probe, Recipe, Situation, Tactic, Terms, Utility
 from tunegate.core.writers import Writer
 
 __all__ = [
     "BASE",
+    "NOP",
     "AlignedReader",
     "Answers",
     "Example",
+    "FeatureSource",
     "Features",
     "Forecast",
+    "Forecasts",
     "Gain",
+    "Impact",
     "Job",
     "Metric",
     "Model",
     "Monitor",
     "OtherLanguages",
     "Outlook",
+    "Predictor",
     "Probe",
+    "Question",
     "Reader",
     "Reading",
     "Recipe",
+    "Rows",
     "Section",
     "Settings",
+    "Shelf",
     "Situation",
     "Spec",
     "Split",
+    "StreamMonitor",
     "SystemKind",
     "Tactic",
     "Terms",
+    "Timeline",
     "TunegateError",
     "Unit",
     "Utility",

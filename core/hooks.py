@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pluggy
 
+from tunegate.core.predictors import FeatureSource, Predictor
 from tunegate.core.readers import Reader
 from tunegate.core.settings import Settings
 from tunegate.core.systems import Metric, SystemKind
@@ -29,6 +30,16 @@ def tactics(settings: Settings) -> Sequence[Tactic]:
 
 @hookspec
 def metrics(settings: Settings) -> Sequence[Metric]:
+    raise NotImplementedError
+
+
+@hookspec
+def features(settings: Settings) -> Sequence[FeatureSource]:
+    raise NotImplementedError
+
+
+@hookspec
+def predictors(settings: Settings) -> Sequence[Predictor]:
     raise NotImplementedError
 
 

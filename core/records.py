@@ -1,5 +1,6 @@
 """The values that the gateway, the controller and plugins share."""
 
+import operator
 import time
 import uuid
 from dataclasses import dataclass
@@ -66,6 +67,8 @@ class Spec(BaseModel, frozen=True):
     """Source and target, for a system that answers `/translate`."""
     cannot_learn: str | None = None
     """What is missing, if the system can serve but the controller lacks something that it needs."""
+    served_elsewhere: bool = Field(False, exclude_if=operator.not_)
+    """Its owner serves and adapts it, and its inputs hold what it answered. The controller only advises."""
 
 
 class Release(BaseModel, frozen=True):
@@ -95,11 +98,15 @@ class Event(BaseModel):
 
 
 class Feedback(Event):
-    examples: list[tuple[JsonValue, JsonValue]]
+    examples: list[tuple[JsonValue, JsonValue]] = []
     context: Context = ""
     region: Region = ""
+    rows: list[tuple[Any, Any, Context, float | None]] = []
+    """Examples that each have their own context and date."""
 
 
 class Traffic(Event):
     count: int
-    inputs: list[JsonValue] = []
+    inputs: list[Any] = []
+    ids: list[str] = []
+    """Of the inputs, if labels may come for them."""

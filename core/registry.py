@@ -1,5 +1,8 @@
-"""Finds the installed plugins and what they provide."""
+"""Finds the installed plugins and what they provide. One that is broken is set aside."""
 
+from collections.abc import Mapping
+from functools import partial
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -7,54 +10,106 @@ import pluggy
 
 from tunegate.core import hooks
 from tunegate.core.errors import TunegateError, describe
+from tunegate.core.patience import Hung, within
+from tunegate.core.predictors import NOP, FeatureSource, Predictor
 from tunegate.core.readers import Reader
-from tunegate.core.settings import Settings
+from tunegate.core.settings import BadSetting, Settings
 from tunegate.core.systems import Metric, SystemKind
 from tunegate.core.tactics import Tactic, Utility
 from tunegate.core.writers import Writer
 
 PartT = TypeVar("PartT")
 
+SORTS: dict[str, tuple[str, type]] = {
+    "system_kinds": ("system kind", SystemKind),
+    "tactics": ("tactic", Tactic),
+    "metrics": ("metric", Metric),
+    "features": ("feature", FeatureSource),
+    "predictors": ("predictor", Predictor),
+    "utilities": ("utility", Utility),
+    "readers": ("reader", Reader),
+    "writers": ("writer", Writer),
+}
+"""By hook: what its parts are called, and their Protocol."""
+
+_hanging: dict[str, Hung] = {}
+
 
 class Catalog(dict[str, PartT]):
     """Parts of one sort by name, with an error that lists the choices."""
 
-    def __init__(self, sort: str) -> None:
-        self.sort = sort
+    def __init__(self, sort: str, set_aside: Mapping[str, str] | None = None) -> None:
+        self.sort, self._set_aside = sort, {} if set_aside is None else set_aside
 
     def __missing__(self, name: str) -> NoReturn:
         choices = ", ".join(sorted(self)) or "none"
-        raise TunegateError(f"There is no {self.sort} {name!r}. Available: {choices}.", 404)
+        broken = "".join(f" The plugin {plugin} is set aside: {why}." for plugin, why in self._set_aside.items())
+        raise TunegateError(f"There is no {self.sort} {name!r}. Available: {choices}.{broken}", 404)
 
 
 class Registry:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._manager = pluggy.PluginManager(hooks.GROUP)
-        self._manager.add_hookspecs(hooks)
-        try:
-            self._manager.load_setuptools_entrypoints(hooks.GROUP)
-        except Exception as error:
-            raise TunegateError(f"An installed plugin cannot be loaded: {describe(error)}") from error
+        self.set_aside: dict[str, str] = {}
+        """By plugin, the reason."""
         self.listing: list[dict[str, str]] = []
-        self.kinds: Catalog[SystemKind] = self._collect("system_kinds", "system kind")
-        self.tactics: Catalog[Tactic] = self._collect("tactics", "tactic")
-        self.metrics: Catalog[Metric] = self._collect("metrics", "metric")
-        self.utilities: Catalog[Utility] = self._collect("utilities", "utility")
-        self.readers: Catalog[Reader] = self._collect("readers", "reader")
-        self.writers: Catalog[Writer] = self._collect("writers", "writer")
-        self.cards: list[Path] = [path for paths in self._manager.hook.cards(settings=settings) for path in paths]
+        self.cards: list[Path] = []
+        self._catalogs = {hook: Catalog[Any](sort, self.set_aside) for hook, (sort, _) in SORTS.items()}
+        # Of two that use one name, the built-in one keeps it.
+        for entry in sorted(entry_points(group=hooks.GROUP), key=lambda each: _package(each) != hooks.GROUP):
+            self._add(entry)
+        self.kinds: Catalog[SystemKind] = self._catalogs["system_kinds"]
+        self.tactics: Catalog[Tactic] = self._catalogs["tactics"]
+        self.metrics: Catalog[Metric] = self._catalogs["metrics"]
+        self.features: Catalog[FeatureSource] = self._catalogs["features"]
+        self.predictors: Catalog[Predictor] = self._catalogs["predictors"]
+        self.utilities: Catalog[Utility] = self._catalogs["utilities"]
+        self.readers: Catalog[Reader] = self._catalogs["readers"]
+        self.writers: Catalog[Writer] = self._catalogs["writers"]
         self.utility = self.utilities[settings.loop.utility]
-        for table in settings.plugins.keys() - {part["name"] for part in self.listing}:
-            raise TunegateError(f"Bad setting: plugins.{table}: no installed plugin provides {table!r}")
+        if not self.set_aside:  # else the table may be a broken plugin's
+            for table in settings.plugins.keys() - {part["name"] for part in self.listing}:
+                raise BadSetting(f"plugins.{table}: no installed plugin provides {table!r}")
 
-    def _collect(self, hook: str, sort: str) -> Catalog[Any]:
-        catalog: Catalog[Any] = Catalog(sort)
-        packages = {plugin: package.project_name for plugin, package in self._manager.list_plugin_distinfo()}
-        for provider in getattr(self._manager.hook, hook).get_hookimpls():
-            for part in provider.function(*[self._settings for _ in provider.argnames]):
-                if part.name in catalog:
-                    raise TunegateError(f"Two plugins provide the {sort} {part.name!r}. Uninstall one.")
-                catalog[part.name] = part
-                self.listing.append({"name": part.name, "sort": sort, "package": packages[provider.plugin]})
-        return catalog
+    def _add(self, entry: EntryPoint) -> None:
+        """All of its parts, or none."""
+        try:
+            if (hung := _hanging.get(entry.value)) and not hung.ended():
+                raise hung
+            provided = within(self._settings.plugin_seconds, partial(self._provided_by, entry))
+        except BadSetting:
+            raise
+        except Exception as error:
+            if isinstance(error, Hung):
+                _hanging[entry.value] = error
+            self.set_aside[entry.name] = describe(error)
+            return
+        self.cards += provided.pop("cards")
+        for hook, parts in provided.items():
+            self._catalogs[hook].update({part.name: part for part in parts})
+            self.listing += [{"name": it.name, "sort": SORTS[hook][0], "package": _package(entry)} for it in parts]
+
+    def _provided_by(self, entry: EntryPoint) -> dict[str, list[Any]]:
+        manager = pluggy.PluginManager(hooks.GROUP)
+        manager.add_hookspecs(hooks)
+        manager.register(entry.load())
+        manager.check_pending()
+        provided = {
+            hook: [part for parts in getattr(manager.hook, hook)(settings=self._settings) for part in parts]
+            for hook in (*SORTS, "cards")
+        }
+        for hook, (sort, protocol) in SORTS.items():
+            for part in provided[hook]:
+                if lacking := [name for name in _members(protocol) if not hasattr(part, name)]:
+                    raise TunegateError(f"its {sort} {type(part).__name__} lacks {', '.join(lacking)}")
+                if part.name == NOP or part.name in self._catalogs[hook]:
+                    raise TunegateError(f"there is a {sort} {part.name!r} already")
+        return provided
+
+
+def _members(protocol: type) -> list[str]:
+    return [name for name in dir(protocol) if not name.startswith("_")]
+
+
+def _package(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.name

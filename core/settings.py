@@ -29,6 +29,11 @@ MOST_BEAMS = 16
 Mode = Literal["automatic", "approve", "advise"]
 
 
+class BadSetting(TunegateError):
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"Bad setting: {fault}")
+
+
 class Section(BaseModel):
     """A table of settings in which a misspelt name is an error."""
 
@@ -39,7 +44,7 @@ class Section(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise TunegateError(f"Bad setting: {describe(error, under=table)}") from None
+            raise BadSetting(describe(error, under=table)) from None
 
 
 SectionT = TypeVar("SectionT", bound=Section)
@@ -50,6 +55,8 @@ class SystemSettings(BaseModel, extra="allow"):
 
     kind: str = "translation"
     mode: Mode | None = None
+    utility: str | None = None
+    predictor: str | None = None
 
 
 class LoopSettings(Section):
@@ -91,6 +98,7 @@ class Settings(BaseSettings):
     systems: dict[str, SystemSettings] = {}
     loop: LoopSettings = LoopSettings()
     plugins: dict[str, dict[str, Any]] = {}
+    plugin_seconds: PositiveFloat = 60
 
     @field_validator("pairs", mode="before")
     @classmethod
@@ -115,7 +123,7 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise TunegateError(f"Cannot read {config}: {error}") from None
     except (ValidationError, SettingsError) as error:
-        raise TunegateError(f"Bad setting: {describe(error)}") from None
+        raise BadSetting(describe(error)) from None
 
 
 def usable_cores() -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from tunegate.core.readers import Unit
 from tunegate.core.records import Example, Spec
 
 if TYPE_CHECKING:
@@ -77,7 +78,29 @@ class Monitor(Protocol):
         """A reason never to promote the version that gave these outputs, whatever it scores."""
 
 
+class Rows(Protocol):
+    """A system's side of `/systems/{name}/predict` and `/labels`. A `TunegateError` refuses the whole request."""
+
+    def inputs(self, rows: Sequence[Any]) -> Sequence[Any]:
+        """What the model gets."""
+
+    def answers(self, inputs: Sequence[Any], outputs: Sequence[Any]) -> Sequence[Any]:
+        """What the caller gets, as JSON values."""
+
+    def ids(self, inputs: Sequence[Any]) -> Sequence[str]:
+        """Those by which labels may come later, or none."""
+
+    def units(self, rows: Sequence[Any]) -> Sequence[Unit]:
+        """One whose input or label is None waits for its other half, which has the same `context`."""
+
+
 class SystemKind(Protocol):
+    """The controller and the gateway also use any of these that it has:
+
+    - `utility`: the name of its systems' utility, in place of the setting `loop.utility`.
+    - `rows(spec)`: its `Rows`. Without, inputs and outputs are passed as they are.
+    """
+
     @property
     def name(self) -> str: ...
 
@@ -102,7 +125,11 @@ class SystemKind(Protocol):
 class Metric(Protocol):
     """A score from 0 to 100, higher being better, in two steps so that resampling is cheap.
 
-    One that never reads the labels says so with `reference_free = True`.
+    The controller also uses any of these that it has:
+
+    - `reference_free = True`, if it never reads the labels.
+    - `for_system(spec)`: the metric for one system, if it depends on the system's options.
+    - `score_many(totals)`: `score` for each row at once. It suits statistics that take few distinct values.
     """
 
     @property

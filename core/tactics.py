@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from tunegate.core.errors import TunegateError
 from tunegate.core.records import Example, Forecast, Spec
+from tunegate.core.shelf import Shelf
 
 Gain = Mapping[str, float]
 """For each metric, the change in served quality: the domains' gains, weighted by traffic."""
@@ -24,6 +26,13 @@ class Situation:
     old: Sequence[Example]
     """The newest of those tried before, less what proved harmful."""
     time_cap_seconds: float
+    shelf: Shelf | None = None
+
+    @property
+    def versions(self) -> Shelf:
+        if not self.shelf:
+            raise TunegateError("a study keeps no stored versions for a tactic to use")
+        return self.shelf
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,8 @@ class Terms:
     """In fine-tunes: the utility's cost is multiplied by it."""
     min_new: int = 1
     """The precondition: the planner does not consider fewer new examples."""
+    latency: float | None = None
+    """Steps until its result serves, if that is not just the time that it runs."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +69,13 @@ class Probe:
 
 
 class Tactic(Protocol):
-    """The controller also uses this, if it has it:
+    """The controller also uses any of these that it has:
 
     - `probe(asked: Probe)`: features for each tested domain, from a small fraction of the work of `execute`.
+    - `sketch(situation, threads)`: a cheap `Model` that is like the one it would make, or None if it has nothing
+      to offer. On a stream, the sketch's lead on the test set takes the place of the prior.
+    - `afresh(situation, threads, seed)`: the `Model` that it would make, if that owes nothing to the served one.
+      Such a tactic makes a stream's first version, and is what `backfill` studies.
     """
 
     @property
@@ -71,8 +86,8 @@ class Tactic(Protocol):
         """The kinds of system that it can adapt."""
 
     @property
-    def prior(self) -> Forecast:
-        """The gain that the planner assumes while it explores."""
+    def prior(self) -> Forecast | Mapping[str, Forecast]:
+        """The gain that the planner assumes until outcomes tell it better: for every metric, or for some."""
 
     def terms(self, situation: Situation) -> Terms: ...
 
@@ -86,6 +101,9 @@ class Outlook:
 
     inputs_a_second: float
     horizon: int
+    spec: Spec | None = None
+    quality: Sequence[Mapping[str, Forecast]] = ()
+    """For each step, by metric: the served quality if nothing is done."""
 
 
 class Utility(Protocol):
@@ -95,6 +113,7 @@ class Utility(Protocol):
 
     - `within(outlook)`: the utility for one decision.
     - `price(terms)`: what `acting` gets in place of `terms.price`. `terms.seconds` is then the expected time.
+    - `grid`: changes to a stream's options, each of which `simulate --grid` replays.
     """
 
     @property
@@ -110,4 +129,4 @@ class Utility(Protocol):
         """The cost of one step spent without a `gain` that was to be had."""
 
     def running(self, step: int, gained: Gain) -> float:
-        """The cost of serving through one step, `gained` above today's quality."""
+        """The cost of serving through one step, `gained` above the quality that waiting gives."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tunegate.core import Spec
+from tunegate.core import Impact, Spec
 from tunegate.fip.cards import Deck
 from tunegate.fip.feature_sets import FeatureSet
-from tunegate.fip.impacts import Impact, count_runs
+from tunegate.fip.impacts import count_runs
 from tunegate.fip.predictors import Background
 from tunegate.fip.prior import LEAST_RUNS, Prior
 

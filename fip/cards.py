@@ -11,9 +11,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from tunegate.core import Spec, TunegateError
+from tunegate.core import Impact, Spec, TunegateError
 from tunegate.core.errors import describe
-from tunegate.fip.impacts import Impact
 
 MOST_CARDS = 20_000
 _MOST_BYTES = 64 * 2**20

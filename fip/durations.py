@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from tunegate.fip.impacts import Impact
+from tunegate.core import Impact
 
 _LATEST_RUNS = 20
 

@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
+from tunegate.core import Impact
 from tunegate.core.records import Forecast
 from tunegate.core.systems import Features
 from tunegate.fip.feature_sets import OURS, FeatureSet
-from tunegate.fip.impacts import Impact, count_runs
+from tunegate.fip.impacts import count_runs
 from tunegate.fip.prior import Prior, weights_of
 from tunegate.fip.selection import select
 

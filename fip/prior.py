@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tunegate.core import Impact
 from tunegate.core.systems import Features
 from tunegate.fip.feature_sets import ALL, FeatureSet, among
-from tunegate.fip.impacts import Impact
 from tunegate.fip.regressors import MODELS, Regressor, Values, smooth_forest, table
 
 LEAST_RUNS = 12

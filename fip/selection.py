@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from tunegate.core import Impact
 from tunegate.core.systems import Features
 from tunegate.fip.feature_sets import ALL, FeatureSet, among
-from tunegate.fip.impacts import Impact
 from tunegate.fip.prior import weights_of
 from tunegate.fip.regressors import MODELS, Regressor, Values, table
 

@@ -1,9 +1,8 @@
 """The cards that were imported for each system."""
 
-from tunegate.core import Spec, TunegateError
+from tunegate.core import Impact, Spec, TunegateError
 from tunegate.core.database import Database
 from tunegate.fip.cards import Deck
-from tunegate.fip.impacts import Impact
 
 
 class Decks:

@@ -4,9 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 
 from tunegate.controller.records import Decision, State
-from tunegate.core import Spec, TunegateError
+from tunegate.core import Impact, Spec, TunegateError
 from tunegate.core.database import Database
-from tunegate.fip.impacts import Impact
 
 _AMONG = "(?1 IS NULL OR system IN (SELECT value FROM json_each(?1)))"
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tunegate.controller.study.outcomes import Outcomes
-from tunegate.core import Forecast
+from tunegate.core import Forecast, Impact
 from tunegate.fip.background import Library
 from tunegate.fip.feature_sets import FeatureSet
-from tunegate.fip.impacts import Impact, count_runs
+from tunegate.fip.impacts import count_runs
 from tunegate.fip.predictors import RUNS_FOR_GENERIC, Fip
 
 _RESAMPLES = 1000

@@ -11,9 +11,8 @@ from tunegate.controller.records import Verdict
 from tunegate.controller.study.backfill import remaining
 from tunegate.controller.study.folder import Study
 from tunegate.controller.study.records import Check
-from tunegate.core import Metric, TunegateError
+from tunegate.core import Impact, Metric, TunegateError
 from tunegate.core.registry import Registry
-from tunegate.fip.impacts import Impact
 
 
 class Outcomes:

@@ -6,10 +6,9 @@ from functools import cache
 from tunegate.controller.analysis import Case, Circumstances, analyze
 from tunegate.controller.choice import weigh
 from tunegate.controller.experience import Experience, Stock
-from tunegate.controller.records import NOP
 from tunegate.controller.study.outcomes import Outcomes
 from tunegate.controller.study.world import WEEK, Course, Offer, Policy, World
-from tunegate.core import BASE, Situation, Tactic, Utility
+from tunegate.core import BASE, NOP, Situation, Tactic, Utility
 from tunegate.fip.background import Library
 from tunegate.fip.feature_sets import OURS, PUBLISHED
 

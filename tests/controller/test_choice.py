@@ -9,8 +9,8 @@ from tunegate.controller.loop import close_interrupted, preview, run_pass
 from tunegate.controller.monitor import Observation
 from tunegate.controller.records import Decision
 from tunegate.controller.scheduler import Scheduler
+from tunegate.core import Impact
 from tunegate.core.records import Feedback, Traffic
-from tunegate.fip.impacts import Impact
 
 
 def prepare(workspace, gains=(), tried=0, new=50):

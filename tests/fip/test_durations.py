@@ -1,7 +1,7 @@
 import pytest
 
+from tunegate.core import Impact
 from tunegate.fip.durations import expected_seconds
-from tunegate.fip.impacts import Impact
 
 ROW = {
     "tactic": "t",

@@ -2,9 +2,8 @@
 
 import random
 
-from tunegate.core import Spec
+from tunegate.core import Impact, Spec
 from tunegate.fip.cards import Deck
-from tunegate.fip.impacts import Impact
 
 SPEC = Spec(name="en-fr", kind="translation", base="weights")
 

@@ -1,0 +1,1 @@
+"""The loop's parts for systems whose data comes in time order."""

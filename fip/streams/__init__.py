@@ -1,0 +1,1 @@
+"""Predictors for systems whose quality moves from step to step."""
