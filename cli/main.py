@@ -3,12 +3,50 @@
 import io
 import json
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from tunegate.cli import access, adapting, cards, data, importing, inspecting, running, studying, translating
 
+
+class _Commands(TyperGroup):
+    """Loads the plugins only to list their commands or to find a name that is not built in."""
+
+    _asked_plugins = False
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            self._ask_plugins()
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        self._ask_plugins()
+        return super().list_commands(ctx)
+
+    def _ask_plugins(self) -> None:
+        if self._asked_plugins:
+            return
+        self._asked_plugins = True
+        from tunegate.core.registry import plugin_commands
+
+        groups, set_aside = plugin_commands(_as_group)
+        for name, command in (each for group in groups for each in group.commands.items()):
+            self.commands.setdefault(name, command)
+        for plugin, why in set_aside.items():
+            print(f"The plugin {plugin} is set aside: {why}.", file=sys.stderr)
+
+
+def _as_group(offered: typer.Typer) -> TyperGroup:
+    """Under a parent like ours, so that its help looks the same and one with a name becomes a subcommand."""
+    parent = typer.Typer(rich_markup_mode=None)
+    parent.add_typer(offered)
+    return typer.main.get_group(parent)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="A translation server that learns from corrections, and fine-tunes only when it is worth it.",
     no_args_is_help=True,
     add_completion=False,

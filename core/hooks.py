@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pluggy
 
@@ -11,6 +12,9 @@ from tunegate.core.settings import Settings
 from tunegate.core.systems import Metric, SystemKind
 from tunegate.core.tactics import Tactic, Utility
 from tunegate.core.writers import Writer
+
+if TYPE_CHECKING:
+    import typer
 
 GROUP = "tunegate"
 
@@ -61,4 +65,10 @@ def readers(settings: Settings) -> Sequence[Reader]:
 
 @hookspec
 def writers(settings: Settings) -> Sequence[Writer]:
+    raise NotImplementedError
+
+
+@hookspec
+def commands() -> Sequence["typer.Typer"]:
+    """Their commands join `tunegate`'s own. There are no settings yet, since a command may name their file."""
     raise NotImplementedError

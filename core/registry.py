@@ -1,6 +1,6 @@
 """Finds the installed plugins and what they provide. One that is broken is set aside."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -55,8 +55,7 @@ class Registry:
         self.listing: list[dict[str, str]] = []
         self.cards: list[Path] = []
         self._catalogs = {hook: Catalog[Any](sort, self.set_aside) for hook, (sort, _) in SORTS.items()}
-        # Of two that use one name, the built-in one keeps it.
-        for entry in sorted(entry_points(group=hooks.GROUP), key=lambda each: _package(each) != hooks.GROUP):
+        for entry in _entries():
             self._add(entry)
         self.kinds: Catalog[SystemKind] = self._catalogs["system_kinds"]
         self.tactics: Catalog[Tactic] = self._catalogs["tactics"]
@@ -90,10 +89,7 @@ class Registry:
             self.listing += [{"name": it.name, "sort": SORTS[hook][0], "package": _package(entry)} for it in parts]
 
     def _provided_by(self, entry: EntryPoint) -> dict[str, list[Any]]:
-        manager = pluggy.PluginManager(hooks.GROUP)
-        manager.add_hookspecs(hooks)
-        manager.register(entry.load())
-        manager.check_pending()
+        manager = _manager(entry)
         provided = {
             hook: [part for parts in getattr(manager.hook, hook)(settings=self._settings) for part in parts]
             for hook in (*SORTS, "cards")
@@ -105,6 +101,34 @@ class Registry:
                 if part.name == NOP or part.name in self._catalogs[hook]:
                     raise TunegateError(f"there is a {sort} {part.name!r} already")
         return provided
+
+
+def plugin_commands(build: Callable[[Any], PartT]) -> tuple[list[PartT], dict[str, str]]:
+    """What `build` makes of each Typer application that plugins offer, and why any plugin was set aside."""
+
+    def built(entry: EntryPoint) -> list[PartT]:
+        return [build(app) for apps in _manager(entry).hook.commands() for app in apps]
+
+    found, set_aside = [], {}
+    for entry in _entries():
+        try:  # `--help` must work whatever the settings hold, so they are not read
+            found += within(Settings.model_fields["plugin_seconds"].default, partial(built, entry))
+        except Exception as error:
+            set_aside[entry.name] = describe(error)
+    return found, set_aside
+
+
+def _entries() -> list[EntryPoint]:
+    """Of two that use one name, the built-in one keeps it, so those come first."""
+    return sorted(entry_points(group=hooks.GROUP), key=lambda each: _package(each) != hooks.GROUP)
+
+
+def _manager(entry: EntryPoint) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager(hooks.GROUP)
+    manager.add_hookspecs(hooks)
+    manager.register(entry.load())
+    manager.check_pending()
+    return manager
 
 
 def _members(protocol: type) -> list[str]:
