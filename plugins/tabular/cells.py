@@ -4,6 +4,7 @@ A `ValueError` says what is wrong with the cell, and the caller says where it is
 """
 
 import re
+import unicodedata
 from datetime import datetime
 from functools import lru_cache
 from math import inf, isinf
@@ -23,6 +24,8 @@ MISSING = frozenset({text.lower() for text in _NO_TEXT} | {"na", "n.a.", "none",
 _PLAIN_NUMBER = re.compile(PLAIN_NUMBER)
 _WHOLE = re.compile(r"(-?[0-9]+)(?:[.,]00?|\.0{4,})")  # 1.000 may be a thousand
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_LINE_BREAK = re.compile(r"\r\n?")
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -32,7 +35,7 @@ def shown(value: object) -> str:
         return repr(value if len(value) <= 24 else value[:20] + "…")
     if isinstance(value, bool):
         return str(value).lower()
-    return {list: "a list", dict: "an object"}.get(type(value), "this value")
+    return "a list" if isinstance(value, list) else "an object" if isinstance(value, dict) else "this value"
 
 
 def number(value: object) -> float | None:
@@ -71,10 +74,11 @@ def _tidied(value: str) -> str | None:
     value = value.strip()
     if value in _NO_TEXT:
         return None
-    if not value.isprintable():
-        value = value.replace("\r\n", "\n")
-        if any("\ud800" <= character <= "\udfff" for character in value):
+    if not (value.isascii() and value.isprintable()):
+        if _SURROGATE.search(value):
             raise ValueError("the text is not valid Unicode")
+        # Text that looks the same is one category.
+        value = unicodedata.normalize("NFC", _LINE_BREAK.sub("\n", value).replace("\u00a0", " "))
     # One gap in a column of integers makes pandas write them all as 1.0.
     if whole := _WHOLE.fullmatch(value):
         return "0" if whole[1] == "-0" else whole[1]

@@ -43,7 +43,7 @@ def delimited_sheet(path: Path, wanted: Collection[str]) -> Sheet:
             continue
         if len(row) != width:
             if len(row) < width or "".join(row[width:]).strip():
-                raise ValueError(f"line {line} has {len(row)} cells, but the header on line {start} has {width}")
+                raise ValueError(f"the header on line {start} has {width} cells, but line {line} has {len(row)}")
             del row[width:]
         lines.append(line)
         cells += row

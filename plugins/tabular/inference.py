@@ -36,7 +36,8 @@ def schema_of(sheet: Sheet, numbers: Numbers, roles: Roles) -> Schema:
     if not (kinds["numbers"] or kinds["texts"] or roles.score):
         unused = f"; these are dates, ids or empty: {listed(kinds['unused'])}" if kinds["unused"] else ""
         raise ValueError(f"no column is left to predict {quoted(names['label'])} from{unused}")
-    return Schema.model_validate({**names, **kinds, "positive": positive, "negative": negative})
+    dates = "time" in names and holds_dates(sheet.columns[names["time"]])
+    return Schema.model_validate({**names, **kinds, "positive": positive, "negative": negative, "dates": dates})
 
 
 def _kind(sheet: Sheet, numbers: Numbers, name: str) -> str:
@@ -66,7 +67,7 @@ def _classes(sheet: Sheet, name: str, given: str | None) -> tuple[str, str | Non
         has = f"only the value {listed(values)}" if values else "no values"
         raise ValueError(f"{column} has {has}; it needs rows of both classes")
     if given is not None:
-        if positive not in values:
+        if positive is None or positive not in values:
             raise ValueError(f"`positive` is {quoted(given)}, but {column} has {listed(values, 8)}")
         values.remove(positive)
         return positive, values[0] if len(values) == 1 else None

@@ -95,7 +95,7 @@ class Numbers:
         if spelling.marks:
             return max(spelling.marks, key=spelling.marks.__getitem__)
         either = matching(spelling.cells, _EITHER)
-        if not either.any():
+        if not either.any() or self._sheet.lines is None:  # Parquet has no locale
             return "."
         if len(self._marks) == 1:
             return next(iter(self._marks))

@@ -40,6 +40,8 @@ class Schema(BaseModel, frozen=True):
     positive: str = "1"
     negative: str | None = "0"
     """None if every other value is negative. Both are as `cells.label_value` spells them."""
+    dates: bool = False
+    """Whether the time column held dates rather than plain numbers."""
     numbers: list[str] = []
     texts: list[str] = []
     unused: list[str] = []

@@ -82,7 +82,7 @@ class Sheet:
         return len(next(iter(self.columns.values()), ()))
 
     def fault(self, name: str, row: int | np.integer[Any], cause: object) -> ValueError:
-        place = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        place = f"row {row + 1}" if self.lines is None else f"line {self.lines[int(row)]}"
         return ValueError(f"{place}, column {quoted(name)}: {cause}")
 
     def each(self, name: str, read: Callable[[Any], object], column: pa.Array | None = None) -> NDArray[np.object_]:
@@ -99,4 +99,4 @@ class Sheet:
                 results[code] = read(value)
             except ValueError as error:
                 raise self.fault(name, np.argmax(codes == code), error) from None
-        return results[codes]
+        return results.take(codes)

@@ -20,7 +20,7 @@ from tunegate.plugins.tabular.numbers import Numbers
 from tunegate.plugins.tabular.parquet import parquet_sheet
 from tunegate.plugins.tabular.schema import Roles, Schema
 from tunegate.plugins.tabular.sheet import Sheet, check_size, found, is_text, matching, present
-from tunegate.plugins.tabular.times import holds_dates, seconds
+from tunegate.plugins.tabular.times import holds_dates, refuse_day_counts, seconds
 from tunegate.plugins.tabular.units import Input, units_of
 
 if TYPE_CHECKING:
@@ -113,6 +113,8 @@ def _inputs(sheet: Sheet, numbers: Numbers, schema: Schema, advice: str = "") ->
     columns |= {name: sheet.each(name, cells.text) for name in schema.texts}
     if name := schema.time:
         columns[name] = _filled(sheet, name, "time", seconds(sheet, numbers, name))
+        if schema.dates:
+            refuse_day_counts(sheet, name, columns[name])
     if name := schema.id:
         columns[name] = _filled(sheet, name, "id", sheet.each(name, cells.identifier))
     if name := schema.score:

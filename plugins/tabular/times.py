@@ -44,6 +44,12 @@ def seconds(sheet: Sheet, numbers: Numbers, name: str) -> NDArray[np.float64]:
     return microseconds / 1e6
 
 
+def refuse_day_counts(sheet: Sheet, name: str, values: NDArray[np.float64]) -> None:
+    """A spreadsheet's date cells that lost their format would pass for the first hours of 1970."""
+    if len(values) and 30_000 <= values.min() <= values.max() < 70_000 and not holds_dates(sheet.columns[name]):
+        raise sheet.fault(name, 0, "this looks like a spreadsheet's count of days; format the column as dates")
+
+
 def _day_first(sheet: Sheet, name: str, days: pa.Array) -> bool | None:
     evidence: dict[bool, str] = {}
     for day in days.drop_null().unique().to_pylist():
