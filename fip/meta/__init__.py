@@ -1,1 +1,1 @@
-"""Meta-learning: a dataset's properties predict the error and training time of a model fitted to it."""
+"""Carneiro et al.: a table's meta-features predict the error and the training time of the next model."""
