@@ -89,9 +89,9 @@ def add(
 ) -> None:
     """Make a glossary of a file's terms, or replace that pair's terms in the glossary of this name."""
     from tunegate.cli.client import Client
-    from tunegate.cli.files import format_of
     from tunegate.core import TunegateError
     from tunegate.core.access import tenant_of
+    from tunegate.core.readers import format_of
     from tunegate.core.registry import Registry
     from tunegate.core.settings import load_settings
     from tunegate.engine.languages import language

@@ -5,21 +5,30 @@ from typing import Annotated, Any
 import typer
 
 from tunegate.cli.explanation import explain_decision
-from tunegate.cli.options import AsJson, DomainName, SystemName, Wait
+from tunegate.cli.options import AsJson, DomainName, SystemName, Wait, assigned
 from tunegate.cli.output import emit, say
 
 app = typer.Typer()
 
 
 @app.command()
-def plan(system: SystemName = None, as_json: AsJson = False) -> None:
+def plan(
+    system: SystemName = None,
+    what_if: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE", help="Assume a quality or a price, such as retrain.tpr=80 or replace.cost=2."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show the decision that the loop would take now."""
     from tunegate.cli.client import Client
     from tunegate.cli.progress import progress
 
     client = Client()
     with progress(client, "planning"):
-        decision = client.admin("GET", "plan", system=system)
+        decision = client.admin("POST", "plan", assigned(what_if), system=system)
     emit(decision, as_json, explain_decision)
 
 

@@ -6,20 +6,19 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from tunegate.cli.files import format_of, placed
 from tunegate.cli.local_ray import local_ray
 from tunegate.cli.progress import counter
 from tunegate.cli.selection import recorded_systems, wanted_systems
+from tunegate.cli.study_folders import claimed, refuse_foreign
 from tunegate.controller.registration import prepare_systems
 from tunegate.controller.study import backfill
 from tunegate.controller.study.design import draw_up
 from tunegate.controller.study.folder import CACHE, Study
 from tunegate.controller.study.outcomes import finished_outcomes
 from tunegate.core import Settings, Spec, TunegateError, Unit
+from tunegate.core.readers import format_of, placed
 from tunegate.core.registry import Registry
-from tunegate.core.settings import usable_cores
+from tunegate.core.settings import SystemSettings, usable_cores
 
 logger = logging.getLogger(__name__)
 
@@ -28,11 +27,8 @@ def run_backfill(
     history: Path, tests: Path | None, out: Path, step: int, checks: int, settings: Settings
 ) -> dict[str, Any]:
     study, skipped = begin_study(history, tests, out, step, settings)
-    try:
-        with FileLock(out / "backfill.lock", timeout=0):
-            _complete(study, checks, settings)
-    except Timeout:
-        raise TunegateError(f"Another backfill is working on {out}.") from None
+    with claimed(out):
+        _complete(study, checks, settings)
     design, outcomes = study.design, finished_outcomes(study, Registry(settings))
     return {
         "study": str(out),
@@ -53,8 +49,7 @@ def begin_study(
     history: Path, tests: Path | None, out: Path, step: int, settings: Settings
 ) -> tuple[Study, Counter[str]]:
     """Also says how many rows were left out, by reason."""
-    if out.exists() and not (out.is_dir() and (Study.is_in(out) or Study.is_free(out))):
-        raise TunegateError(f"{out} holds something else than a study. Give another --out.")
+    refuse_foreign(out, Study.is_in(out))
     registry, skipped = Registry(settings), Counter[str]()
     spec = _spec(settings, registry, out)
 
@@ -100,6 +95,7 @@ def _spec(settings: Settings, registry: Registry, out: Path) -> Spec:
         recorded[begun.name] = begun
     only_named = {name: table for name, table in settings.systems.items() if name in (settings.pairs or [name])}
     wanted = wanted_systems(settings.model_copy(update={"systems": only_named}), recorded)
+    wanted = {name: table for name, table in wanted.items() if table.kind == SystemSettings().kind} or wanted
     if len(wanted) != 1:
         raise TunegateError(f"A study is of one system. Choose with --pair: {', '.join(wanted)}.")
     specs, unavailable = prepare_systems(wanted, recorded, registry)

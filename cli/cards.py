@@ -16,6 +16,8 @@ app = typer.Typer()
 cards = typer.Typer(help="Export and import what adaptations did, with no text.", no_args_is_help=True)
 app.add_typer(cards, name="cards")
 
+_MOST_STREAM_CARDS = 1500  # the latest, which are all that its predictor reads
+
 
 @cards.command("export")
 def export_cards(
@@ -79,11 +81,19 @@ def remove_cards(id: str, system: SystemName = None, as_json: AsJson = False) ->
 
 
 def _deck_of(path: Path, keep_domains: bool) -> "Deck":
+    from tunegate.controller.registration import metrics_of
+    from tunegate.controller.streams.study.folder import StreamStudy
+    from tunegate.controller.streams.study.outcomes import StreamOutcomes
     from tunegate.controller.study.folder import Study
     from tunegate.controller.study.outcomes import finished_outcomes
     from tunegate.core.registry import Registry
     from tunegate.core.settings import load_settings
     from tunegate.fip.cards import deal
 
-    outcomes = finished_outcomes(Study(path), Registry(load_settings()))
+    registry = Registry(load_settings())
+    if StreamStudy.is_in(path):
+        study = StreamStudy(path)
+        rows = StreamOutcomes(study, metrics_of(study.design.spec, registry)[0]).aid()
+        return deal(study.design.spec, rows[-_MOST_STREAM_CARDS:], keep_domains=True, study=study.design.digest)
+    outcomes = finished_outcomes(Study(path), registry)
     return deal(outcomes.design.spec, outcomes.fid(), keep_domains=keep_domains, study=outcomes.design.digest)

@@ -42,7 +42,8 @@ class Client:
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         given = {name: value for name, value in query.items() if value is not None}
-        return self._json(self._send(method, path, json=body, params=given))
+        payload = {"content" if isinstance(body, bytes) else "json": body}
+        return self._json(self._send(method, path, params=given, **payload))
 
     def translate_file(self, name: str, content: bytes, fields: Mapping[str, str | None]) -> tuple[bytes, str]:
         """The translated file, and the version that made it."""

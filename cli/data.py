@@ -23,9 +23,10 @@ def export(
 ) -> None:
     """Write out the latest correction of each source."""
     from tunegate.cli.client import Client
-    from tunegate.cli.files import format_of, replacing
+    from tunegate.cli.files import replacing
     from tunegate.cli.progress import counter
     from tunegate.core import Unit
+    from tunegate.core.readers import format_of
     from tunegate.core.registry import Registry
     from tunegate.core.settings import load_settings
 

@@ -13,7 +13,9 @@ app = typer.Typer()
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path | None, typer.Argument(help="TMX, XLIFF, PO, CSV, TSV, JSON Lines or xlsx.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="TMX, XLIFF, PO, CSV, TSV, JSON Lines, xlsx or Parquet.")
+    ] = None,
     aligned: Annotated[Path | None, typer.Argument(help="The translations of FILE's lines, line by line.")] = None,
     system: SystemName = None,
     domain: DomainName = None,

@@ -6,7 +6,7 @@ import typer
 
 from tunegate.cli.explanation import explain_decision
 from tunegate.cli.options import AsJson, SystemName
-from tunegate.cli.output import emit, moment, say, table
+from tunegate.cli.output import emit, figure, moment, say, table
 
 app = typer.Typer()
 
@@ -50,19 +50,24 @@ def _ask(route: str, **query: Any) -> Any:
 def _show_status(report: dict[str, Any]) -> None:
     for name, system in report["systems"].items():
         mode = "paused" if system["paused"] else system["mode"]
-        model = system["options"].get("model", system["kind"])
-        say(f"{name}: {model}, release {system['release']['number']}, {system['pairs']:,} pairs, {mode}")
+        model = system["options"].get("model", system["kind"]) if system["kind"] != "external" else "external"
+        unit = "rows" if "steps" in system else "pairs"
+        say(f"{name}: {model}, release {system['release']['number']}, {system['pairs']:,} {unit}, {mode}")
         if activity := system["activity"]:
             say(f"Now {activity['doing']}" + (f" ({activity['done']:.0%})" if activity["done"] else ""))
         for id in system["awaiting"]:
             say(f"Decision {id} awaits 'tunegate approve'.")
         if system["error"]:
             say(f"The last pass failed: {system['error']}")
+        for part, fault in system["set_aside"].items():
+            say(f"The {part} is set aside: {fault}.")
+        if unmatched := system.get("unmatched", {}).get("labels"):
+            say(f"{unmatched:,} labels came by id and wait for their rows. Send each again with its whole row.")
         if system["domains"]:
             headings = (
                 "domain",
                 "version",
-                "pairs",
+                unit,
                 "test",
                 "new",
                 "lacks",
@@ -73,7 +78,16 @@ def _show_status(report: dict[str, Any]) -> None:
             table(headings, (_domain_row(domain, system) for domain in system["domains"]))
         else:
             say("No feedback yet. Try 'tunegate import FILE'.")
+        if steps := system.get("steps"):
+            metrics = [*steps[next(reversed(steps))]]
+            say()
+            table(
+                ("step", *metrics),
+                ((step, *(figure(it.get(each), 1) for each in metrics)) for step, it in steps.items()),
+            )
         say()
+    for plugin, fault in report["set_aside"].items():
+        say(f"The plugin {plugin} is set aside: {fault}.")
     for name, reason in report["unavailable"].items():
         say(f"{name} is not available. {reason}")
     for replica in report["replicas"]:
@@ -87,7 +101,8 @@ def _domain_row(name: str, system: dict[str, Any]) -> list[object]:
     counts = (domain[key] for key in ("pairs", "test", "new", "lacking"))
     scores = (f"{row[name]:.1f}" if name in row else None for row in quality.values())
     drift = domain["drift"] or {}
-    shown = ", ".join(f"{key} {drift[key]:.2f}" for key in ("js_2gram", "embedding_cosine") if key in drift)
+    keys = [key for key in ("js_2gram", "embedding_cosine") if key in drift] or [*drift][:2]
+    shown = ", ".join(f"{key} {drift[key]:.2f}" for key in keys)
     return [name, domain["version"], *counts, f"{domain['weight']:.0%}", *scores, shown]
 
 

@@ -8,7 +8,18 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from tunegate.cli import access, adapting, cards, data, importing, inspecting, running, studying, translating
+from tunegate.cli import (
+    access,
+    adapting,
+    cards,
+    data,
+    importing,
+    inspecting,
+    running,
+    studying,
+    systems,
+    translating,
+)
 
 
 class _Commands(TyperGroup):
@@ -53,7 +64,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (running, translating, importing, data, access, inspecting, adapting, studying, cards):
+for commands in (running, translating, importing, data, access, inspecting, adapting, systems, studying, cards):
     app.add_typer(commands.app)
 
 

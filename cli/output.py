@@ -42,6 +42,10 @@ def figure(value: float | None, digits: int = 2) -> str:
     return "" if value is None else f"{round(value, digits) or 0:.{digits}f}"
 
 
+def prices_of(result: dict[str, Any]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {price:g}" for name, price in result["prices"].items())
+
+
 def moment(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).strftime("%Y-%m-%d %H:%M")
 

@@ -26,18 +26,23 @@ def _follows_its_pair(name: str, recorded: Mapping[str, Spec]) -> bool:
     return bool(tenant_of(name) and shared and shared.options == recorded[name].options)
 
 
-def wanted_systems(settings: Settings, recorded: Mapping[str, Spec]) -> dict[str, SystemSettings]:
-    """Those that the settings name; with none, those of the last start; in a new home, English to French."""
+def wanted_systems(
+    settings: Settings, recorded: Mapping[str, Spec], added: Mapping[str, SystemSettings | None] | None = None
+) -> dict[str, SystemSettings]:
+    """Those that the settings name; with none, those of the last start; in a new home, English to French.
+
+    Those that a command `added` come in any case, unless it removed them again.
+    """
     pairs = (pair.lower() if pair.count("-") == 1 else pair for pair in settings.pairs)
-    if named := {pair: SystemSettings() for pair in pairs} | settings.systems:
-        return named
-    if last := Home(settings).artifacts().read(SNAPSHOT, Snapshot):
-        names = [name for name in (*last.systems, *last.unavailable) if name in recorded]
-        names = [name for name in names if not _follows_its_pair(name, recorded)]
-        return {
+    wanted, added = {pair: SystemSettings() for pair in pairs} | settings.systems, added or {}
+    if not wanted and (last := Home(settings).artifacts().read(SNAPSHOT, Snapshot)):
+        names = [name for name in (*last.systems, *last.unavailable) if name in recorded and name not in added]
+        wanted = {
             name: _WITH_FALLBACK
             if recorded[name].options.get("model_is_fallback")
             else SystemSettings(kind=recorded[name].kind)
             for name in names
+            if not _follows_its_pair(name, recorded)
         }
-    return {"en-fr": _WITH_FALLBACK}
+    wanted |= {name: table for name, table in added.items() if table and name not in wanted}
+    return wanted or {"en-fr": _WITH_FALLBACK}

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from tunegate.cli.files import replacing
 from tunegate.cli.progress import counter
 from tunegate.controller.study.accuracy import summary
 from tunegate.controller.study.folder import Study
-from tunegate.controller.study.report import render
+from tunegate.controller.study.report import grid_means, render
 from tunegate.controller.study.simulation import Simulation, balanced_accuracy
 from tunegate.controller.study.world import Scenario
 from tunegate.core import Settings, Utility
@@ -55,7 +54,6 @@ def run_simulation(
             played = simulation.courses(paper_utility(settings, prices))
             cells.append({name: simulation.tally(course) for name, course in played.items()})
         if cells:
-            keys = "cost", "adaptations", "seconds", "mean_gain"
-            result["grid"] = {name: {key: fmean(it[name][key] for it in cells) for key in keys} for name in courses}
-        page.write(render(result, courses, predictions).encode())
+            result["grid"] = grid_means(cells)
+        page.write(render(result, {name: it.costs for name, it in courses.items()}, predictions).encode())
     return result

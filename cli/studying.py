@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from tunegate.cli.options import AsJson, ConfigFile, ModelName
-from tunegate.cli.output import emit, figure, log_to_stderr, say, table
+from tunegate.cli.options import AsJson, Assignments, ConfigFile, Label, ModelName, Positive, Time, assigned, given
+from tunegate.cli.output import emit, figure, log_to_stderr, prices_of, say, table
 
 app = typer.Typer()
 
+_PAIRS_A_STEP = 200
 _CHECKS = {
     "seeds": "single steps made again with another seed",
     "spans": "long spans made in one go",
@@ -25,23 +26,45 @@ class Scenario(StrEnum):
 
 @app.command()
 def backfill(
-    history: Annotated[Path, typer.Argument(help="A table of source, target and domain, oldest first.")],
+    history: Annotated[Path, typer.Argument(help="Source, target and domain, oldest first; or labelled rows.")],
     out: Annotated[Path, typer.Option(help="The study's folder. One that was stopped goes on.")],
-    step: Annotated[int, typer.Option(min=1, help="Rows of the history in each step.")] = 200,
+    step: Annotated[
+        str | None, typer.Option(help="Rows in each step (200 pairs by default), or with --time a span such as 7d.")
+    ] = None,
     pair: Annotated[str | None, typer.Option(help="A language pair, such as en-fr.")] = None,
     model: ModelName = None,
     tests: Annotated[Path | None, typer.Option(help="A folder of <domain>.tsv. Else pairs are held out.")] = None,
     checks: Annotated[int, typer.Option(min=0, help="Long spans, and single steps, to make again in one go.")] = 2,
+    label: Label = None,
+    time: Time = None,
+    positive: Positive = None,
+    delay: Annotated[int | None, typer.Option(help="Steps that pass before a step's labels come.")] = None,
+    train: Annotated[str | None, typer.Option(help="Your own training function, as FILE.py:FUNCTION.")] = None,
+    assignments: Assignments = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure what adapting at each step of a history would have done."""
-    from tunegate.cli.backfilling import run_backfill
+    from tunegate.core import TunegateError
     from tunegate.core.settings import load_settings
 
     log_to_stderr()
+    of_a_table = given(label=label, time=time, positive=positive, delay=delay, train=train) | assigned(assignments)
+    length = int(step) if step and step.isdecimal() else step
+    if of_a_table:
+        from tunegate.cli import stream_studies
+
+        if pair or tests:
+            raise TunegateError("--pair and --tests are for translations, and --label for a table of rows.")
+        options = {"kind": "external" if train else "classifier"} | given(step=length, model=model) | of_a_table
+        emit(stream_studies.run_backfill(history, out, options, load_settings(config)), as_json, _show_study)
+        return
+    from tunegate.cli.backfilling import run_backfill
+
+    if isinstance(length, str) or length == 0:
+        raise TunegateError("For translations, --step is a number of rows from 1 up.")
     settings = load_settings(config, pairs=[pair] if pair else None, model=model)
-    emit(run_backfill(history, tests, out, step, checks, settings), as_json, _show_study)
+    emit(run_backfill(history, tests, out, length or _PAIRS_A_STEP, checks, settings), as_json, _show_study)
 
 
 def _show_study(result: dict[str, Any]) -> None:
@@ -70,23 +93,34 @@ def simulate(
     grid: Annotated[bool, typer.Option("--grid", help="Also replay the paper's grid of prices.")] = False,
     cards: Annotated[list[Path] | None, typer.Option(help="More cards for the planners to start from.")] = None,
     report: Annotated[Path | None, typer.Option(help="Default: report.html in the study.")] = None,
+    assignments: Assignments = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Replay a study under each policy, and measure the predictors."""
-    from tunegate.cli.simulating import run_simulation
+    from tunegate.controller.streams.study.folder import StreamStudy
+    from tunegate.core import TunegateError
     from tunegate.core.settings import load_settings
 
-    prices = {name: value for name, value in {"cost": cost, "threshold": threshold}.items() if value is not None}
-    loop = {} if horizon is None else {"horizon": horizon}
-    settings = load_settings(config, loop=loop, plugins={"paper": prices})
-    result = run_simulation(study, settings, scenario.value, cards or [], grid, report or study / "report.html")
+    prices = given(cost=cost, threshold=threshold) | assigned(assignments)
+    loop, report = given(horizon=horizon), report or study / "report.html"
+    if StreamStudy.is_in(study):
+        from tunegate.cli import stream_studies
+
+        if cards or scenario != Scenario.A:
+            raise TunegateError("--cards and --scenario are for studies of translations.")
+        result = stream_studies.run_simulation(study, load_settings(config, loop=loop), prices, grid, report)
+    else:
+        from tunegate.cli.simulating import run_simulation
+
+        settings = load_settings(config, loop=loop, plugins={"paper": prices})
+        result = run_simulation(study, settings, scenario.value, cards or [], grid, report)
     emit(result, as_json, _show_simulation)
 
 
 def _show_simulation(result: dict[str, Any]) -> None:
-    prices = ", ".join(f"{name.replace('_', ' ')} {price:g}" for name, price in result["prices"].items())
-    say(f"{result['steps']} steps of {result['system']} in scenario {result['scenario']}, at {prices}.\n")
+    subject = f" of {result['system']} in scenario {result['scenario']}" if result["scenario"] else ""
+    say(f"{result['steps']} steps{subject}, at {prices_of(result)}.\n")
     for title, policies in (("policy", result["policies"]), ("mean over the grid", result.get("grid"))):
         if policies:
             columns = {"cost": 1, "adaptations": 1, "seconds": 0, "mean_gain": 2}

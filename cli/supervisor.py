@@ -73,7 +73,8 @@ def _stop_on_signals() -> None:
 
 def _prepare(settings: Settings, home: Home) -> None:
     with closing(Knowledge(home.knowledge)) as knowledge:
-        snapshot = register_systems(wanted_systems(settings, knowledge.inventory.specs()), settings, knowledge)
+        wanted = wanted_systems(settings, knowledge.inventory.specs(), knowledge.inventory.added())
+        snapshot = register_systems(wanted, settings, knowledge)
     home.artifacts().remove(CONTROLLER_ADDRESS)
     try:
         with closing(home.event_log(snapshot.installation)) as log:

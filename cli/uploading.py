@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from tunegate.cli.client import Client
-from tunegate.cli.files import format_of, placed
 from tunegate.cli.progress import counter
 from tunegate.core import AlignedReader, Reader, Reading, Spec, TunegateError
+from tunegate.core.readers import format_of, placed
 
 _UNITS_A_PART = 2000
 _UNITS_SHOWN = 5

@@ -14,10 +14,11 @@ from typing import Any
 
 from babel import localedata
 
-from tunegate.cli.files import format_of, replacing
+from tunegate.cli.files import replacing
 from tunegate.cli.uploading import Importer
 from tunegate.core import OtherLanguages, Reading, Settings, TunegateError, Unit
 from tunegate.core.home import Home
+from tunegate.core.readers import format_of
 from tunegate.engine.languages import primary_language
 
 _POLL_SECONDS = 1.0

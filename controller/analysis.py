@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from scipy import stats
 
 from tunegate.controller.experience import Experience, Stock
-from tunegate.controller.mdp import Option
+from tunegate.controller.forecasting import NOTHING
+from tunegate.controller.mdp import Option, split_latency
 from tunegate.controller.records import Prospect
-from tunegate.core import Features, Forecast, Gain, Terms, Utility
+from tunegate.core import Features, Forecast, Gain, Outlook, Terms, Utility
 from tunegate.fip.impacts import with_more_data
 
 _DRAWS = 401
@@ -33,6 +34,9 @@ class Case:
     features: dict[str, Features]
     leads: Mapping[str, Mapping[str, float]]
     """By tested domain and metric: how far the parent is ahead of the version that serves there."""
+    told: Sequence[Table] = ()
+    seconds: float | None = None
+    """What the system's own predictor says: of each step, and of the time that the tactic takes."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,18 @@ class Opportunity:
 def analyze(case: Case, experience: Experience, around: Circumstances, *, certain: bool = False) -> Opportunity:
     """With `certain`, each forecast is taken as a point and nothing is explored that can be predicted."""
     stock, terms = case.stock, experience.timed(case.terms, case.stock.new)
-    exploring = None if certain and experience.ready else experience.why_explore(stock, terms)
+    terms = replace(terms, seconds=case.seconds or terms.seconds)
+    is_told = any(len(table.get(experience.metrics[0], ())) == len(case.features) for table in case.told)
+    predicts = is_told or (certain and experience.ready)
+    exploring = None if predicts else experience.why_explore(stock, terms, case.features[stock.domain])
     gating = experience.predictors[experience.metrics[0]]
-    if not (exploring or certain) and stock.new >= stock.tried and gating.is_blind_to(case.features[stock.domain]):
-        exploring = "the cards are of other models, and this case is unlike any of them"
     amounts = [stock.new + case.inflow * step for step in range(len(around.weights))]
     tables = [] if exploring else _forecasts(case, experience, [amount / stock.new for amount in amounts])
-    margins = {} if exploring else {domain: gating.margin(domain, it) for domain, it in case.features.items()}
+    tested = {} if exploring else case.features
+    margins = {domain: gating.margin(domain, it) if gating.ready else 0.0 for domain, it in tested.items()}
+    latency, late = split_latency(
+        max(0, math.ceil(terms.seconds / around.step_seconds) - 1) if terms.latency is None else terms.latency
+    )
 
     @cache
     def gains(step: int, since: int | None) -> list[Gain]:
@@ -67,7 +76,7 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
         if since is not None and (exploring or amounts[step] - amounts[since] < terms.min_new):
             return []
         if exploring:
-            return [dict.fromkeys(experience.metrics, gain) for gain in experience.prior]
+            return [{metric: it[branch] for metric, it in experience.prior.items()} for branch in range(3)]
         table = tables[step]
         if since is not None:
             table = _further(tables[since], table, amounts[since] / amounts[step])
@@ -79,12 +88,12 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
         parent=case.parent,
         new=stock.new,
         old=case.old,
-        price=price(terms) if (price := getattr(around.utility, "price", None)) else terms.price,
+        price=price_of(terms, around.utility),
         seconds=terms.seconds,
-        latency_steps=max(0, math.ceil(terms.seconds / around.step_seconds) - 1),
+        latency_steps=latency,
         exploring=exploring,
         features=case.features,
-        basis={tested: gating.basis(tested, stock.domain) for tested in margins},
+        basis={it: "plugin" if is_told else gating.basis(it, stock.domain) for it in margins},
         forecasts=tables[0] if tables else {},
         gain={metric: Forecast(*(it[metric] for it in gains(0, None)[:3])) for metric in gains(0, None)[0]},
     )
@@ -94,8 +103,17 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
         prospect.latency_steps,
         lambda *moment: gains(*moment)[:3] or None,
         None if exploring or certain else lambda *moment: gains(*moment)[3:],
+        late,
     )
     return Opportunity(prospect, option)
+
+
+def utility_within(utility: Utility, outlook: Outlook) -> Utility:
+    return utility.within(outlook) if hasattr(utility, "within") else utility
+
+
+def price_of(terms: Terms, utility: Utility) -> float:
+    return float(utility.price(terms)) if hasattr(utility, "price") else terms.price
 
 
 def _forecasts(case: Case, experience: Experience, factors: Sequence[float]) -> list[Table]:
@@ -104,9 +122,11 @@ def _forecasts(case: Case, experience: Experience, factors: Sequence[float]) -> 
     grown = {domain: [with_more_data(found, it) for it in factors] for domain, found in case.features.items()}
     for metric, predictors in experience.predictors.items():
         predictors.expect([each for cases in grown.values() for each in cases])
-        for domain, cases in grown.items() if predictors.ready else ():
-            changes = predictors.predict(domain, case.stock.domain, cases)
-            for table, change in zip(tables, changes, strict=True):
+        for domain, cases in grown.items():
+            changes = [table[metric][domain] for table in case.told if domain in table.get(metric, ())]
+            if len(changes) < len(cases):
+                changes = predictors.predict(domain, case.stock.domain, cases) if predictors.ready else []
+            for table, change in zip(tables, changes or [NOTHING] * len(tables), strict=True):
                 table.setdefault(metric, {})[domain] = Forecast(*(it + case.leads[domain][metric] for it in change))
     return tables
 

@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from tunegate.controller.analysis import Case
+from tunegate.controller.analysis import Case, Table
 from tunegate.controller.experience import Experience, Stock
 from tunegate.controller.features import Parent, measure
-from tunegate.controller.monitor import Census, Observation
+from tunegate.controller.forecasting import answer, told
+from tunegate.controller.guard import Guarded
+from tunegate.controller.monitor import WEEK_SECONDS, Census, Observation
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import BASE, Settings, Tactic
+from tunegate.core import BASE, Features, Question, Settings
 from tunegate.core.registry import Registry
 from tunegate.core.snapshot import version_folder
 from tunegate.fip.background import Library
 from tunegate.fip.cards import Deck, read_pack
-
-_ARRIVAL_WINDOW_SECONDS = 7 * 24 * 3600
 
 
 def shipped_decks(registry: Registry, settings: Settings) -> list[Deck]:
@@ -28,7 +28,7 @@ def _shipped(path: Path) -> Sequence[Deck]:
     return read_pack(path).decks
 
 
-def experience_of(workspace: Workspace, system: System, tactic: Tactic) -> Experience:
+def experience_of(workspace: Workspace, system: System, tactic: Guarded) -> Experience:
     """Its predictors are fitted again only once there is more to learn from."""
     spec, knowledge = system.spec, workspace.knowledge
     state = knowledge.history.last_impact(spec), knowledge.decks.state(spec.name)
@@ -47,7 +47,7 @@ def stock_of(census: Census, domain: str) -> Stock:
     return Stock(domain, len(census.situations[domain].new), census.tried[domain], passed_over)
 
 
-def case_of(seen: Observation, tactic: Tactic, domain: str, step_seconds: float) -> Case:
+def case_of(seen: Observation, tactic: Guarded, domain: str, step_seconds: float) -> Case:
     workspace, system, situation = seen.workspace, seen.system, seen.situations[domain]
     spec, knowledge = system.spec, workspace.knowledge
     release = knowledge.inventory.release(spec)
@@ -58,28 +58,46 @@ def case_of(seen: Observation, tactic: Tactic, domain: str, step_seconds: float)
         return {tested: seen.scored(version, tested).scores for tested in seen.tests}
 
     on_tests = {tested: seen.scored(name, tested) for tested in seen.tests}
-    forebears = {"base": scores(BASE), "parent": scores(grandparent)}
     state = name, seen.generation, *(hash(tuple(it.id for it in part)) for part in (situation.new, situation.old))
     measured_in, features = system.features.get((tactic.name, domain), (None, {}))
     if measured_in != state:
+        forebears = {"base": scores(BASE), "parent": scores(grandparent)}
         with version_folder(workspace.store, spec.name, name) as folder:
             system.activity = Activity(doing=f"weighing the new data of {domain}")
             parent = Parent(folder, lambda examples: seen.scorer.score(name, examples), on_tests, forebears)
-            tools = system.monitor, tactic, system.metrics, workspace.threads
+            tools = system.monitor, tactic, system.metrics, workspace.threads, system.sources
             features = measure(situation, seen.tests, parent, *tools)
         system.features[tactic.name, domain] = state, features
 
     served = {tested: seen.scored(release.version_for(tested), tested).scores for tested in seen.tests}
-    arrivals = knowledge.examples.arrivals(spec.name, domain, time.time() - _ARRIVAL_WINDOW_SECONDS)
+    arrivals = knowledge.examples.arrivals(spec.name, domain, time.time() - WEEK_SECONDS)
     return Case(
         stock_of(seen, domain),
         len(situation.old),
         name,
         tactic.terms(situation),
-        arrivals * step_seconds / _ARRIVAL_WINDOW_SECONDS,
+        arrivals * step_seconds / WEEK_SECONDS,
         features,
         {
             it: {metric: on_tests[it].scores[metric] - score for metric, score in served[it].items()}
             for it in served
         },
+        *_told(system, experience_of(workspace, system, tactic), features, domain, workspace.settings.loop.horizon),
     )
+
+
+def _told(
+    system: System, experience: Experience, features: Mapping[str, Features], domain: str, horizon: int
+) -> tuple[list[Table], float | None]:
+    if not system.predictor:
+        return [], None
+    tables: list[Table] = [{} for _ in range(horizon)]
+    asked = {
+        tested: Question(system.spec, experience.tactic, experience.prior, experience.impacts, found, horizon)
+        for tested, found in features.items()
+    }
+    for tested, question in asked.items():
+        for table, step in zip(tables, told(system.predictor, "gains", question), strict=True):
+            for metric, forecast in step.items():
+                table.setdefault(metric, {})[tested] = forecast
+    return tables, answer(system.predictor, "seconds", asked[domain])

@@ -1,48 +1,62 @@
-"""Comes to a decision, and says why in plain words."""
+"""Comes to a decision."""
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from tunegate.controller.analysis import Circumstances, Opportunity, analyze
+from tunegate.controller import reasons
+from tunegate.controller.analysis import Circumstances, Opportunity, analyze, utility_within
 from tunegate.controller.cases import case_of, experience_of, stock_of
+from tunegate.controller.guard import Guarded, SetAside
 from tunegate.controller.mdp import Problem
 from tunegate.controller.monitor import Census, Observation
 from tunegate.controller.planner import Plan, plan
 from tunegate.controller.records import Decision, Prospect
-from tunegate.core import NOP, Tactic, TunegateError
+from tunegate.controller.streams.present import Present
+from tunegate.controller.what_if import WhatIf
+from tunegate.core import NOP, Forecast, Forecasts, Outlook, TunegateError
 
 BUDGET_WINDOW_SECONDS = 24 * 3600
+_AS_THINGS_ARE = WhatIf()
 
 
-def lacking(census: Census, tactic: Tactic, domain: str) -> int:
+def lacking(census: Census, tactic: Guarded, domain: str) -> int:
     """How many more examples the domain needs before the planner weighs this tactic for it."""
-    stock, experience = stock_of(census, domain), experience_of(census.workspace, census.system, tactic)
-    short = experience.new_examples_needed(stock, tactic.terms(census.situations[domain])) - stock.new
-    return census.missing_tests.get(domain, 0) + max(0, short)
+    system, terms = census.system, tactic.terms(census.situations[domain])
+    needed = max(1, terms.min_new)
+    if not (system.stream or system.predictor):
+        needed = experience_of(census.workspace, system, tactic).new_examples_needed(
+            stock_of(census, domain), terms
+        )
+    return census.missing_tests.get(domain, 0) + max(0, needed - len(census.situations[domain].new))
 
 
-def choose(seen: Observation, decision: Decision) -> None:
-    around, found, waiting = _note_circumstances(seen, decision), [], []
+def choose(
+    seen: Observation, decision: Decision, present: Present | None = None, what_if: WhatIf = _AS_THINGS_ARE
+) -> None:
+    """A stream has a `present`."""
+    if present and present.lack:
+        decision.why = present.lack
+        return
+    weighing, found, waiting = _Weighing(seen, decision, present, what_if), [], []
     for tactic in seen.system.tactics.values():
-        for domain in [decision.domain] if decision.domain else seen.situations:
-            if short := lacking(seen, tactic, domain):
-                waiting.append(_waiting(seen, tactic, domain, short))
-            elif failure := _recent_failure(seen, tactic.name, domain):
-                waiting.append(
-                    f"{domain} waits a day, or for more data, as {failure.error} (decision {failure.id})."
-                )
-            else:
-                found.append(_analyze(seen, tactic, domain, around))
-    decision.prospects, solved = weigh(found, around, [metric.name for metric in seen.system.metrics])
+        try:
+            for domain in [decision.domain] if decision.domain else seen.situations:
+                if reason := weighing.hindrance(tactic, domain):
+                    waiting.append(reason)
+                elif opportunity := weighing.opportunity(tactic, domain, tactic.name in what_if.tactics):
+                    found.append(opportunity)
+        except SetAside:
+            pass
+    decision.prospects, solved = weigh(found, weighing.around, [metric.name for metric in seen.system.metrics])
     decision.tactic, decision.costs, decision.model = solved.tactic, solved.costs, solved.model
     decision.chances = solved.chances
     decision.weighed = {each.prospect.domain: each.prospect.new for each in found}
     chosen = next((each for each in decision.prospects if each.tactic == solved.tactic), None)
     decision.domain = chosen.domain if chosen else None
-    if decision.prospects:
-        decision.why = " ".join(_weighed(each, decision) for each in decision.prospects)
-    else:
-        decision.why = " ".join(waiting) or "There is no feedback to learn from yet."
+    aside = [f"The {part} is set aside: {fault}." for part, fault in seen.system.set_aside().items()]
+    said = [reasons.weighed(decision)] if decision.prospects else waiting
+    decision.why = " ".join([*said, *aside]) or "There is no feedback to learn from yet."
 
 
 def weigh(
@@ -55,15 +69,15 @@ def weigh(
     return [each.prospect for each in best], plan(problem)
 
 
-def impose(seen: Observation, decision: Decision) -> None:
+def impose(seen: Observation, decision: Decision, present: Present | None = None) -> None:
     """Takes the decision's tactic without the planner. Its features are still measured, for the FID."""
-    around = _note_circumstances(seen, decision)
+    _check_domain(seen, decision)
     domains = [decision.domain] if decision.domain else list(seen.situations)
     if possible := [domain for domain in domains if domain in seen.tests and seen.situations[domain].new]:
         decision.domain = max(possible, key=lambda domain: len(seen.situations[domain].new))
-        decision.prospects = [
-            _analyze(seen, seen.system.tactics[decision.tactic], decision.domain, around).prospect
-        ]
+        weighing = _Weighing(seen, decision, present, _AS_THINGS_ARE)
+        found = weighing.opportunity(seen.system.tactics[decision.tactic], decision.domain, insist=True)
+        decision.prospects = [found.prospect] if found else []
         decision.why = decision.why or f"{decision.tactic} was asked for, so the planner was skipped."
         return
     untested = [
@@ -75,25 +89,71 @@ def impose(seen: Observation, decision: Decision) -> None:
     decision.tactic, decision.why = NOP, f"{decision.tactic} cannot run: {reason}."
 
 
-def _analyze(seen: Observation, tactic: Tactic, domain: str, around: Circumstances) -> Opportunity:
-    experience = experience_of(seen.workspace, seen.system, tactic)
-    return analyze(case_of(seen, tactic, domain, around.step_seconds), experience, around)
+class _Weighing:
+    """Notes a decision's circumstances, and analyzes tactics in them."""
+
+    def __init__(self, seen: Observation, decision: Decision, present: Present | None, what_if: WhatIf) -> None:
+        _check_domain(seen, decision)
+        self._seen, self._present, self._what_if = seen, present, what_if
+        system, loop, knowledge = seen.system, seen.workspace.settings.loop, seen.workspace.knowledge
+        self._spec = what_if.spec(system.spec, system.utility.prices() if what_if.options else ())
+        spent = knowledge.history.adaptations_since(time.time() - BUDGET_WINDOW_SECONDS)
+        decision.generation, decision.horizon = seen.generation, loop.horizon
+        decision.served_elsewhere = system.spec.served_elsewhere
+        decision.budget = loop.horizon if system.spec.served_elsewhere else max(0, loop.budget - spent)
+        # With steps shorter than a capped run, a short interval would put every result beyond the horizon.
+        step_seconds = max(loop.interval_seconds, loop.time_cap_seconds)
+        weights = seen.weights_ahead(step_seconds)
+        self._course = what_if.course(present.foresight.course if present else self._steady_course(weights))
+        rate = knowledge.traffic.inputs_a_second(system.spec.name)
+        utility = utility_within(system.utility, Outlook(rate, loop.horizon, self._spec, self._course))
+        decision.weights, decision.prices = weights[0], dict(utility.prices())
+        decision.course, decision.step_seconds = ([*map(dict, self._course)], 0) if present else ([], step_seconds)
+        self.around = Circumstances(weights, utility, step_seconds, decision.budget)
+
+    def _steady_course(self, weights: Sequence[dict[str, float]]) -> Forecasts:
+        """On fixed test sets, nothing changes by itself but the weights."""
+        seen = self._seen
+        release = seen.workspace.knowledge.inventory.release(seen.system.spec)
+        scores = {domain: seen.scored(release.version_for(domain), domain).scores for domain in seen.tests}
+        names = [metric.name for metric in seen.system.metrics]
+        levels = (
+            {it: sum(share * scores[each][it] for each, share in step.items()) for it in names} for step in weights
+        )
+        return [{metric: Forecast(it, it, it) for metric, it in step.items()} for step in levels]
+
+    def hindrance(self, tactic: Guarded, domain: str) -> str | None:
+        seen, situation = self._seen, self._seen.situations[domain]
+        if tactic.name in self._what_if.tactics and domain in seen.tests and (self._present or situation.new):
+            return None
+        if short := lacking(seen, tactic, domain):
+            lack = f"{domain} lacks {short} examples before {tactic.name} is weighed"
+            if self._present or not seen.tried[domain]:
+                return f"{lack}."
+            experience = experience_of(seen.workspace, seen.system, tactic)
+            why = not experience.ready and experience.why_explore(stock_of(seen, domain), tactic.terms(situation))
+            return f"{lack}: {why}." if why else f"{lack}."
+        if not self._present and (failure := _recent_failure(seen, tactic.name, domain)):
+            return f"{domain} waits a day, or for more data, as {failure.error} (decision {failure.id})."
+        return None
+
+    def opportunity(self, tactic: Guarded, domain: str, insist: bool) -> Opportunity | None:
+        seen, around = self._seen, self.around
+        if not self._present:
+            experience = experience_of(seen.workspace, seen.system, tactic)
+            found = analyze(case_of(seen, tactic, domain, around.step_seconds), experience, around)
+        elif (features := self._present.promised_by(tactic)) is not None or insist:
+            situation = replace(seen.situations[domain], spec=self._spec)
+            found = self._present.opportunity(tactic, features or {}, situation, around.utility)
+        else:
+            return None
+        return self._what_if.applied(found, self._course)
 
 
-def _note_circumstances(seen: Observation, decision: Decision) -> Circumstances:
+def _check_domain(seen: Observation, decision: Decision) -> None:
     if decision.domain and decision.domain not in seen.situations:
         known = ", ".join(seen.situations) or "none"
         raise TunegateError(f"{decision.system} has no domain {decision.domain!r}. It has: {known}.", 404)
-    loop = seen.workspace.settings.loop
-    spent = seen.workspace.knowledge.history.adaptations_since(time.time() - BUDGET_WINDOW_SECONDS)
-    decision.generation = seen.generation
-    decision.prices = dict(seen.utility.prices())
-    decision.horizon, decision.budget = loop.horizon, max(0, loop.budget - spent)
-    # With steps shorter than a capped run, a short interval would put every result beyond the horizon.
-    decision.step_seconds = max(loop.interval_seconds, loop.time_cap_seconds)
-    weights = seen.weights_ahead(decision.step_seconds)
-    decision.weights = weights[0]
-    return Circumstances(weights, seen.utility, decision.step_seconds, decision.budget)
 
 
 def _recent_failure(seen: Observation, tactic: str, domain: str) -> Decision | None:
@@ -108,25 +168,3 @@ def _recent_failure(seen: Observation, tactic: str, domain: str) -> Decision | N
 
 def _promise(opportunity: Opportunity) -> tuple[float, int]:
     return opportunity.option.expected(lambda gain: next(iter(gain.values())), 0, None), opportunity.prospect.new
-
-
-def _waiting(seen: Observation, tactic: Tactic, domain: str, short: int) -> str:
-    lack = f"{domain} lacks {short} examples before {tactic.name} is weighed"
-    experience = experience_of(seen.workspace, seen.system, tactic)
-    if seen.tried[domain] and not experience.ready:
-        return f"{lack}: {experience.why_explore(stock_of(seen, domain), tactic.terms(seen.situations[domain]))}."
-    return f"{lack}."
-
-
-def _weighed(prospect: Prospect, decision: Decision) -> str:
-    subject = f"{prospect.tactic} on {prospect.new:,} new examples of {prospect.domain}"
-    if prospect.exploring:
-        outlook = f"Exploring: {prospect.exploring}. For {subject}, its prior stands in for a prediction."
-    else:
-        metric, gain = next(iter(prospect.gain.items()))
-        interval = f"{gain.low:+.1f} to {gain.high:+.1f}"
-        outlook = f"For {subject}, the predicted gain is {gain.median:+.1f} {metric} ({interval})."
-    if prospect.tactic not in decision.costs:
-        return f"{outlook} But the budget of adaptations for these 24 hours is spent."
-    costs = decision.costs
-    return f"{outlook} Its expected cost is {costs[prospect.tactic]:.2f}, against {costs[NOP]:.2f} for waiting."

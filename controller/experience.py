@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tunegate.core import Forecast, Impact, Terms
+from tunegate.controller.forecasting import priors
+from tunegate.core import Features, Forecast, Impact, Terms
 from tunegate.fip.background import Library
 from tunegate.fip.durations import expected_seconds
 from tunegate.fip.feature_sets import OURS, FeatureSet
@@ -32,14 +33,14 @@ class Experience:
     def __init__(
         self,
         tactic: str,
-        prior: Forecast,
+        prior: Forecast | Mapping[str, Forecast],
         impacts: Sequence[Impact],
         library: Library,
         metrics: Sequence[str],
         sets: Mapping[str, FeatureSet] = OURS,
     ) -> None:
-        self.tactic, self.prior, self.metrics = tactic, prior, metrics
-        self._impacts, self._library, self._sets = impacts, library, sets
+        self.tactic, self.prior, self.metrics = tactic, priors(prior, metrics), metrics
+        self.impacts, self._library, self._sets = impacts, library, sets
         self._runs = count_runs(each for each in impacts if metrics[0] in each.gains)
         self.ready = self._runs >= RUNS_FOR_GENERIC or library.knows(metrics[0])
 
@@ -47,7 +48,7 @@ class Experience:
     def predictors(self) -> dict[str, Predictors]:
         usual = next(iter(self._sets.values()))
         return {
-            metric: Predictors(self._impacts, metric, self._library.background(metric, usual), self._sets)
+            metric: Predictors(self.impacts, metric, self._library.background(metric, usual), self._sets)
             for metric in self.metrics
         }
 
@@ -55,7 +56,7 @@ class Experience:
         """Until there is something to predict from, a domain's data must double."""
         return terms.min_new if self.ready else max(terms.min_new, stock.tried)
 
-    def why_explore(self, stock: Stock, terms: Terms) -> str | None:
+    def why_explore(self, stock: Stock, terms: Terms, features: Features | None = None) -> str | None:
         if not self.ready:
             return (
                 f"there is too little history to predict a gain ({self._runs} of {RUNS_FOR_GENERIC} runs), so"
@@ -64,7 +65,9 @@ class Experience:
         known = max(stock.tried, stock.passed_over or 0)
         if known and stock.new >= max(_TIMES_ALL_TRIED * known, _LEAST_WORTH_A_TRY * terms.min_new):
             return f"the new data is {_TIMES_ALL_TRIED} times all that was tried or passed over in its domain"
+        if features and stock.new >= stock.tried and self.predictors[self.metrics[0]].is_blind_to(features):
+            return "the cards are of other models, and this case is unlike any of them"
         return None
 
     def timed(self, terms: Terms, new: int) -> Terms:
-        return replace(terms, seconds=expected_seconds(self._impacts, new, terms.seconds))
+        return replace(terms, seconds=expected_seconds(self.impacts, new, terms.seconds))

@@ -1,14 +1,15 @@
 """What can be known of an adaptation before it is made. The loop and a backfill measure it the same way."""
 
 import heapq
-import math
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from tunegate.controller.scoring import Scored
-from tunegate.core import Answers, Example, Features, Metric, Monitor, Probe, Situation, Tactic
+from tunegate.controller.forecasting import added_features, finite
+from tunegate.controller.scored import Scored
+from tunegate.core import Answers, Example, Features, Metric, Monitor, Probe, Situation
 
 _NEW_EXAMPLES_SCORED = 64
 
@@ -34,9 +35,10 @@ def measure(
     tests: Mapping[str, Sequence[Example]],
     parent: Parent,
     monitor: Monitor,
-    tactic: Tactic,
+    tactic: object,
     metrics: Sequence[Metric],
     threads: int,
+    sources: Sequence[Any] = (),
 ) -> dict[str, Features]:
     """For each tested domain."""
     old, new, sample = situation.old, situation.new, sample_of(situation.new)
@@ -48,9 +50,11 @@ def measure(
     if probe := getattr(tactic, "probe", None):
         parts.append(probe(Probe(situation, parent.folder, tests, threads)))
 
+    parts.append(dict.fromkeys(tests, added_features(sources, situation)))
+
     features = {}
     for domain in tests:
-        found = features[domain] = {name: value for part in parts for name, value in part[domain].items()}
+        found = features[domain] = {name: value for part in parts for name, value in part.get(domain, {}).items()}
         found["count.new"], found["count.old"] = len(new), len(old)
         found["count.new_for_each_old"] = len(new) / (1 + len(old))
         found["gate.examples"], found["gate.domains"] = len(tests[domain]), len(tests)
@@ -63,7 +67,4 @@ def measure(
             found[f"lead.{name}.on_new"] = on_new.scores[name] - parent.on_tests[situation.domain].scores[name]
             for forebear, scores in parent.forebears.items():
                 found[f"lead.{name}.over_{forebear}"] = score - scores[domain][name]
-    # Not a number is no JSON, and the predictors take a feature that is missing.
-    return {
-        domain: {name: it for name, it in found.items() if math.isfinite(it)} for domain, found in features.items()
-    }
+    return {domain: finite(found) for domain, found in features.items()}

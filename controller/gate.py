@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from tunegate.controller.monitor import Observation
 from tunegate.controller.records import Verdict
+from tunegate.controller.tally import RESAMPLES, SEED, Tally
 from tunegate.core import BASE, Metric
 from tunegate.core.records import MIN_TEST_EXAMPLES, Release
 
 ALPHA = 0.05
-_RESAMPLES = 2000
-_SEED = 0
 _MOST_KEPT = 2048
 
 _kept: dict[Hashable, NDArray[np.float64]] = {}
@@ -23,7 +22,11 @@ def gain_bounds(
     metric: Metric, candidate: NDArray[np.float64], incumbent: NDArray[np.float64], alpha: float
 ) -> tuple[float, float]:
     """Bounds on the candidate's lead, each one-sided at `alpha`."""
-    low, high = np.quantile(_resampled(metric, candidate) - _resampled(metric, incumbent), [alpha, 1 - alpha])
+    if hasattr(metric, "score_many"):
+        leads = Tally.of(candidate, incumbent).leads(metric)
+    else:
+        leads = _resampled(metric, candidate) - _resampled(metric, incumbent)
+    low, high = np.quantile(leads, [alpha, 1 - alpha])
     return float(low), float(high)
 
 
@@ -31,8 +34,8 @@ def _resampled(metric: Metric, statistics: NDArray[np.float64]) -> NDArray[np.fl
     """Test sets of one size get the same draws, which pairs them. A version meets many others, so it is kept."""
     key = metric.signature, statistics.shape, hashlib.blake2b(statistics.tobytes()).digest()
     if (scores := _kept.get(key)) is None:
-        chance, size = np.random.default_rng(_SEED), len(statistics)
-        draws = (np.bincount(chance.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES))
+        chance, size = np.random.default_rng(SEED), len(statistics)
+        draws = (np.bincount(chance.integers(size, size=size), minlength=size) for _ in range(RESAMPLES))
         scores = np.array([metric.score(each.astype(np.float64) @ statistics) for each in draws])
         if len(_kept) >= _MOST_KEPT:
             _kept.clear()
@@ -66,6 +69,8 @@ def admit(seen: Observation, version: str, release: Release) -> tuple[dict[str, 
     serving = {domain: release.version_for(domain) for domain in seen.tests}
     verdicts = judge(seen, version, serving)
     won = {domain: version for domain, verdict in verdicts.items() if verdict.better}
+    if seen.system.stream:
+        return verdicts, release.model_copy(update={"default": version} if won else {})
     sound = not any(verdict.objection for verdict in verdicts.values())
     if sound and all(_wins_in_general(seen, version, other) for other in {release.default, BASE}):
         # The domains that it did not win keep their version, so they must be named.

@@ -1,5 +1,6 @@
 """Moves events from the log, and imports from the CLI, into the knowledge store."""
 
+import itertools
 import logging
 import threading
 from collections.abc import Callable, Iterable
@@ -10,8 +11,9 @@ from pydantic import ValidationError
 from tunegate.controller.memories import current_memories
 from tunegate.controller.releasing import announce, await_replicas
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import Unit
+from tunegate.core import TunegateError, Unit
 from tunegate.core.errors import describe
+from tunegate.core.readers import placed
 from tunegate.core.records import Feedback, Traffic
 
 _EVENTS_AT_ONCE = 100
@@ -76,12 +78,23 @@ class Intake:
             self._log.acknowledge("feedback", [delivery.position for delivery in deliveries])
         return len(deliveries)
 
+    def _await_labels(self, system: System, event: Traffic) -> None:
+        rows, units = system.kind.rows(system.spec), list[Unit]()  # type: ignore[attr-defined]
+        for input in itertools.compress(event.inputs, event.ids):
+            with suppress(TunegateError):  # it may be scored without what an example needs, such as its time
+                units += placed(rows.units([input]), event.domain)
+        if joined := self._knowledge.ledger.await_labels(event.system, units):
+            system.note_arrival(joined)
+
     def _take_traffic(self) -> int:
         if deliveries := self._log.consume("traffic", _EVENTS_AT_ONCE):
             events = []
             for delivery in deliveries:
                 with suppress(ValidationError):
                     events.append(Traffic.model_validate_json(delivery.payload))
-            self._knowledge.traffic.add(events)
+            systems = self._workspace.systems
+            self._knowledge.traffic.add(events, [name for name, each in systems.items() if each.stream])
+            for event in (each for each in events if each.ids and each.system in systems):
+                self._await_labels(systems[event.system], event)
             self._log.acknowledge("traffic", [delivery.position for delivery in deliveries])
         return len(deliveries)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Mapping
 
 from tunegate.controller import gate
 from tunegate.controller.choice import choose, impose
@@ -10,6 +11,9 @@ from tunegate.controller.features import sample_of
 from tunegate.controller.monitor import Observation
 from tunegate.controller.records import Decision, Outcome, Prospect, Verdict, Version
 from tunegate.controller.releasing import publish
+from tunegate.controller.streams.present import Present
+from tunegate.controller.streams.roots import first_unseen_step
+from tunegate.controller.what_if import WhatIf
 from tunegate.controller.workspace import Activity, System, Workspace
 from tunegate.core import NOP, Impact, TunegateError
 from tunegate.core.errors import describe
@@ -18,15 +22,19 @@ from tunegate.core.snapshot import read_snapshot
 logger = logging.getLogger(__name__)
 
 
-def preview(workspace: Workspace, system: System) -> Decision:
+def preview(workspace: Workspace, system: System, assumed: Mapping[str, float] | None = None) -> Decision:
     """The decision that a pass would take now. It is neither stored nor carried out."""
     decision = Decision(system=system.spec.name, trigger="request")
+    what_if = WhatIf.of(assumed or {}, system.spec, system.tactics, [each.name for each in system.metrics])
     while not system.passing.acquire(timeout=0.2):
+        if system.hangs:
+            raise TunegateError(f"{system.spec.name} is set aside: {system.error}.", 503)
         for running in workspace.knowledge.history.in_state("running", system.spec.name):
             decision.why = f"{running.tactic} on {running.domain} is still running (decision {running.id})."
             return decision
     try:
-        choose(Observation(workspace, system), decision)
+        seen = Observation(workspace, system)
+        choose(seen, decision, Present(seen) if system.stream else None, what_if)
     finally:
         system.activity = None
         system.passing.release()
@@ -56,13 +64,15 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     if published != workspace.knowledge.inventory.release(system.spec):
         publish(workspace, system)  # an earlier attempt failed
     seen = Observation(workspace, system)
-    _withdraw_what_proved_worse(seen)
+    # On a stream, going back to an earlier version is a tactic, with its cost.
+    if not (present := Present(seen) if system.stream else None):
+        _withdraw_what_proved_worse(seen)
     if not asked and workspace.knowledge.inventory.paused(decision.system):
         return
     if imposed := decision.tactic != NOP:
-        impose(seen, decision)
+        impose(seen, decision, present)
     else:
-        choose(seen, decision)
+        choose(seen, decision, present)
     if not (asked or decision.prospects or decision.trigger == "feedback"):
         return  # a look that found nothing to weigh is not worth a line of history
     for earlier in history.in_state("awaiting", decision.system):
@@ -107,16 +117,24 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
     version = knowledge.inventory.next_version(spec.name)
     knowledge.scores.discard(spec, version)
     started = time.monotonic()
-    recipe = execute(workspace, system, system.tactics[prospect.tactic], situation, prospect.parent, version, id)
-    seconds = time.monotonic() - started
-    for domain in seen.tests:
-        seen.scored(version, domain)
+    tactic = system.tactics[prospect.tactic]
+    try:
+        recipe = execute(workspace, system, tactic.part, situation, prospect.parent, version, id)
+        seconds = time.monotonic() - started
+        for domain in seen.tests:
+            seen.scored(version, domain)
+    except Exception as error:
+        if system.stream:  # its data is never the same again, so the same run cannot be told
+            tactic.set_aside(error)
+        raise
+    tactic.take_back()
+    first_step = first_unseen_step(seen.timeline, seen.tests[prospect.domain]) if seen.timeline else None
 
     system.activity = Activity(doing=f"testing {version} at the gate")
     with system.releasing:
         current = knowledge.inventory.release(spec)
         verdicts, release = gate.admit(seen, version, current)
-        harmful = _data_did_harm(seen, prospect, verdicts[prospect.domain])
+        harmful = not system.stream and _data_did_harm(seen, prospect, verdicts[prospect.domain])
         if current.version_for(prospect.domain) != prospect.parent:
             veto = {"objection": "the version that it continues was rolled back while it was being made"}
             verdicts, release = {domain: each.model_copy(update=veto) for domain, each in verdicts.items()}, current
@@ -136,7 +154,9 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
             for domain, verdict in verdicts.items()
         ]
         with knowledge.transaction():
-            knowledge.inventory.add_version(spec, Version(**lineage, name=version, domain=prospect.domain))
+            knowledge.inventory.add_version(
+                spec, Version(**lineage, name=version, domain=prospect.domain, first_step=first_step)
+            )
             knowledge.examples.mark_tried(spec, situation.new, id, harmful)
             knowledge.history.add_impacts(spec, impacts)
             knowledge.history.take_up(spec.name, prospect.domain)

@@ -30,6 +30,10 @@ class Option:
     """Its gain if started at a step, given the step at which the plan last adapted. None: not possible then."""
     spread: Callable[[int, int | None], Sequence[Gain]] | None = None
     """Equally likely gains, to average the utility over. Three points are too few for a threshold."""
+    late: float = 0.0
+    """The share of the step in which it lands that passes before it serves."""
+    varies: bool = False
+    """Whether its gain in a step is that step's, whenever it started."""
 
     def expected(self, value: Callable[[Gain], float], step: int, since: int | None) -> float:
         branches = self.branches(step, since)
@@ -45,6 +49,10 @@ class Problem:
     metrics: Sequence[str]
     horizon: int
     budget: int
+
+
+def split_latency(steps: float) -> tuple[int, float]:
+    return int(steps), steps % 1
 
 
 def start_action(number: int) -> str:
@@ -141,8 +149,9 @@ class _Tables:
                 yield start_action(number), here, self._acting(option, step, since)
                 if (started := step - option.latency) > (-1 if since is None else since):
                     still_missed = max(0.0, max(missed) - missed[number - 1])
-                    running = _expected(partial(self._run, step), self._gained(option, started))
-                    yield f"land_{number}", here, still_missed + running
+                    running = _expected(partial(self._run, step), self._gained(option, started, step))
+                    yield f"land_{number}", here, still_missed + (1 - option.late) * running
+                    yield from ((f"land_{number}", guard, option.late * cost) for guard, cost in idle[1:])
 
     def _acting(self, option: Option, step: int, since: int | None) -> float:
         return option.expected(partial(self._utility.acting, option.price), step, since)
@@ -155,12 +164,14 @@ class _Tables:
             yield _at(step, since), self._run(step, self._nothing)
             return
         for number, option in enumerate(self._problem.options, 1):
-            for outcome, gain in enumerate(self._gained(option, since)):
+            for outcome, gain in enumerate(self._gained(option, since, step)):
                 yield f"{_at(step, since)} & last={number} & outcome={outcome}", self._run(step, gain)
 
-    def _gained(self, option: Option, started: int) -> Branches:
+    def _gained(self, option: Option, started: int, step: int) -> Branches:
         """Above today's quality. As in the FID, a chain of adaptations stands for one on all their data."""
-        return option.branches(started, None) or [self._nothing] * len(BRANCH_PROBABILITIES)
+        return option.branches(step if option.varies else started, None) or [self._nothing] * len(
+            BRANCH_PROBABILITIES
+        )
 
     def _run(self, step: int, gained: Gain) -> float:
         return float(self._utility.running(step, gained))

@@ -7,13 +7,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from tunegate.controller.knowledge.examples import MOST_OLD_A_DOMAIN
-from tunegate.controller.scoring import Scored, Scorer
+from tunegate.controller.scored import Scored
+from tunegate.controller.scoring import Scorer
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import Example, Outlook, Situation, Split
+from tunegate.core import Example, Shelf, Situation, Split, StreamMonitor, Timeline
+from tunegate.core.records import GENERAL
 
 _PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
-_EXAMPLES_TO_DRIFT_FROM = 1000
-_WEEK_SECONDS = 7 * 24 * 3600
+WEEK_SECONDS = 7 * 24 * 3600
 
 
 def domain_weights(traffic: Mapping[str, int], domains: Collection[str]) -> dict[str, float]:
@@ -27,11 +28,8 @@ class Census:
     def __init__(self, workspace: Workspace, system: System) -> None:
         self.workspace, self.system, stored = workspace, system, workspace.knowledge.examples
         _, test_ids = stored.generation(system.spec.name)
-        # Only a change of the test sets needs everything that was ever tried, to keep it out of them.
-        examples, split = self._split(test_ids, all_tried=False)
-        if _ids(split) != test_ids and sum(each.tried for each in examples.values()) >= MOST_OLD_A_DOMAIN:
-            proposed, (examples, split) = _ids(split), self._split(test_ids, all_tried=True)
-            system.never_tests |= {*itertools.chain(*proposed.values())} - {*itertools.chain(*_ids(split).values())}
+        self.timeline: Timeline | None = None
+        examples, split = self._stream(system.stream, test_ids) if system.stream else self._corpus(test_ids)
         self.tests = dict(sorted(split.tests.items()))
         self.missing_tests = split.missing_tests
         new: dict[str, list[Example]] = defaultdict(list)
@@ -40,25 +38,51 @@ class Census:
         for example in (examples[each.id] for each in split.training):
             if example.id not in harmful:
                 (old if example.tried else new)[example.domain].append(example)
+        inventory, cap = workspace.knowledge.inventory, workspace.settings.loop.time_cap_seconds
+        names, release = [each.name for each in inventory.versions(system.spec)], inventory.release(system.spec)
         self.situations = {
             domain: Situation(
                 system.spec,
                 domain,
                 new[domain],
-                old[domain][-MOST_OLD_A_DOMAIN:],
-                workspace.settings.loop.time_cap_seconds,
+                old[domain] if system.stream else old[domain][-MOST_OLD_A_DOMAIN:],
+                cap,
+                Shelf(
+                    workspace.store, system.kind, system.spec, workspace.threads, names, release.version_for(domain)
+                ),
             )
             for domain in sorted({*self.tests, *self.missing_tests})
         }
         self.tried = {domain: stored.tried(system.spec, domain) for domain in self.situations}
 
+    def _stream(
+        self, monitor: StreamMonitor, test_ids: Mapping[str, list[int]]
+    ) -> tuple[dict[int, Example], Split]:
+        knowledge, spec = self.workspace.knowledge, self.system.spec
+        newest, earlier = knowledge.examples.newest(spec, monitor.window)
+        self.timeline = monitor.timeline(newest, earlier, knowledge.traffic.inputs(spec.name, GENERAL))
+        examples = {each.id: each for each in newest}
+        return examples, monitor.split(newest, _in_force(test_ids, examples))
+
+    def _corpus(self, test_ids: Mapping[str, list[int]]) -> tuple[dict[int, Example], Split]:
+        """Only a change of the test sets needs everything that was ever tried, to keep it out of them."""
+        examples, split = self._split(test_ids, all_tried=False)
+        if _ids(split) != test_ids and sum(each.tried for each in examples.values()) >= MOST_OLD_A_DOMAIN:
+            proposed, (examples, split) = _ids(split), self._split(test_ids, all_tried=True)
+            refused = {*itertools.chain(*proposed.values())} - {*itertools.chain(*_ids(split).values())}
+            self.system.never_tests |= refused
+        return examples, split
+
     def _split(self, test_ids: Mapping[str, list[int]], *, all_tried: bool) -> tuple[dict[int, Example], Split]:
         system, stored = self.system, self.workspace.knowledge.examples
         in_view = stored.in_view(system.spec, itertools.chain(*test_ids.values()), all_tried=all_tried)
         examples, barred = {each.id: each for each in in_view}, () if all_tried else system.never_tests
-        in_force = {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
         marked = [replace(each, tried=True) if each.id in barred else each for each in in_view]
-        return examples, system.monitor.split(marked, in_force)
+        return examples, system.monitor.split(marked, _in_force(test_ids, examples))
+
+
+def _in_force(test_ids: Mapping[str, list[int]], examples: Mapping[int, Example]) -> dict[str, list[Example]]:
+    return {domain: [examples[id] for id in ids if id in examples] for domain, ids in test_ids.items()}
 
 
 def _ids(split: Split) -> dict[str, list[int]]:
@@ -70,12 +94,10 @@ class Observation(Census):
 
     def __init__(self, workspace: Workspace, system: System) -> None:
         super().__init__(workspace, system)
-        self.generation = workspace.knowledge.examples.fix_tests(system.spec.name, self.tests)
+        self.generation = workspace.knowledge.examples.fix_tests(
+            system.spec.name, self.tests, keep_earlier=not system.stream
+        )
         self.weights = domain_weights(workspace.knowledge.traffic.counts(system.spec.name), self.tests)
-        self.utility = workspace.registry.utility
-        if within := getattr(self.utility, "within", None):
-            rate = workspace.knowledge.traffic.inputs_a_second(system.spec.name)
-            self.utility = within(Outlook(rate, workspace.settings.loop.horizon))
         self.scorer = Scorer(workspace, system)
         self._scored: dict[tuple[str, str], Scored] = {}
 
@@ -84,7 +106,7 @@ class Observation(Census):
         loop, traffic = self.workspace.settings.loop, self.workspace.knowledge.traffic
         if loop.weights == "steady":
             return [self.weights] * loop.horizon
-        starts = (time.time() - _WEEK_SECONDS + step * step_seconds % _WEEK_SECONDS for step in range(loop.horizon))
+        starts = (time.time() - WEEK_SECONDS + step * step_seconds % WEEK_SECONDS for step in range(loop.horizon))
         counts = (traffic.counts(self.system.spec.name, start, start + step_seconds) for start in starts)
         return [domain_weights(each, self.tests) if each else self.weights for each in counts]
 
@@ -95,28 +117,3 @@ class Observation(Census):
             spec = self.system.spec
             self.workspace.knowledge.scores.set_quality(spec, version, self.generation, domain, scored.scores)
         return self._scored[version, domain]
-
-
-class DriftWatch:
-    """Compares each domain's latest traffic with its labelled data, or else with the system's."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._measured_at: dict[tuple[str, str], tuple[int, int]] = {}
-
-    def refresh(self) -> None:
-        knowledge = self._workspace.knowledge
-        knowledge.traffic.expire(self._workspace.settings.keep_traffic_text)
-        for name, system in self._workspace.systems.items():
-            stored, traffic = knowledge.examples.counts(name), knowledge.traffic.counts(name)
-            drift = {domain: found for domain, found in system.drift.items() if domain in traffic}
-            for domain, count in traffic.items():
-                amounts = count, sum(stored.values())
-                if stored and not system.spec.cannot_learn and self._measured_at.get((name, domain)) != amounts:
-                    known = knowledge.examples.latest(
-                        name, domain if domain in stored else None, _EXAMPLES_TO_DRIFT_FROM
-                    )
-                    if inputs := knowledge.traffic.inputs(name, domain):
-                        drift[domain] = system.monitor.drift(inputs, known)
-                    self._measured_at[name, domain] = amounts
-            system.drift = drift

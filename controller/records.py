@@ -18,6 +18,7 @@ State = Literal[
     "running",
     "promoted",
     "rejected",
+    "reported",
     "failed",
 ]
 Trigger = Literal["request", "feedback", "schedule"]
@@ -94,12 +95,15 @@ class Decision(BaseModel):
     tactic: str = NOP
     domain: str | None = None
     why: str = ""
+    served_elsewhere: bool = False
     generation: int = 0
     weights: dict[str, float] = {}
     prices: dict[str, float] = {}
     horizon: int = 0
     step_seconds: float = 0
     budget: int = 0
+    course: list[dict[str, Forecast]] = []
+    """For each step, by metric: a stream's quality if nothing is done."""
     prospects: list[Prospect] = []
     weighed: dict[str, int] = {}
     """The new examples of each domain that the planner considered."""
@@ -121,4 +125,6 @@ class Version(BaseModel):
     tactic: str
     decision: int
     recipe: dict[str, Any]
+    first_step: int | None = None
+    """Of a stream: the first step that it was not trained on."""
     time: float = Field(default_factory=time.time)

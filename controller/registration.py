@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.memories import current_memories
-from tunegate.core import Settings, Spec, TunegateError
+from tunegate.controller.streams.founding import found
+from tunegate.core import Metric, Settings, Spec, TunegateError, Utility
 from tunegate.core.access import OWNER, hash_key, system_name, tenant_of
+from tunegate.core.errors import describe
 from tunegate.core.home import Home
 from tunegate.core.registry import Registry
 from tunegate.core.settings import SystemSettings
@@ -15,30 +18,48 @@ from tunegate.core.snapshot import REPLICAS, SNAPSHOT, Offering, Snapshot, write
 logger = logging.getLogger(__name__)
 
 
+def metrics_of(spec: Spec, registry: Registry) -> list[Metric]:
+    found = [registry.metrics[name] for name in registry.kinds[spec.kind].metrics(spec)]
+    return [each.for_system(spec) if hasattr(each, "for_system") else each for each in found]
+
+
+def utility_of(spec: Spec, table: SystemSettings, registry: Registry) -> Utility:
+    name = table.utility or getattr(registry.kinds[spec.kind], "utility", None)
+    return registry.utilities[name] if name else registry.utility
+
+
+def prepare_system(name: str, table: SystemSettings, recorded: Spec | None, registry: Registry) -> Spec:
+    """Raises if it names a part that no plugin provides."""
+    spec = registry.kinds[table.kind].prepare(name, table.model_extra or {}, recorded)
+    metrics_of(spec, registry)
+    utility_of(spec, table, registry)
+    if table.predictor and not registry.set_aside:  # without it, the built-in one answers
+        registry.predictors[table.predictor]
+    return spec
+
+
 def prepare_systems(
     wanted: Mapping[str, SystemSettings], recorded: Mapping[str, Spec], registry: Registry
 ) -> tuple[list[Spec], dict[str, str]]:
     """The systems that can start, and for each of the others the reason."""
     specs, unavailable = [], {}
     for name, table in wanted.items():
-        kind = registry.kinds[table.kind]
         try:
-            spec = kind.prepare(name, table.model_extra or {}, recorded.get(name))
-        except TunegateError as error:
-            if error.status != 503:
+            specs.append(prepare_system(name, table, recorded.get(name), registry))
+        except Exception as error:  # a plugin's fault must not keep the other systems from starting
+            may_be_a_plugins = (503, 404) if registry.set_aside else (503,)
+            if isinstance(error, TunegateError) and error.status not in may_be_a_plugins:
                 raise
-            unavailable[name] = str(error)
-            continue
-        for metric in kind.metrics(spec):
-            registry.metrics[metric]  # raises for one that no plugin provides
-        specs.append(spec)
+            unavailable[name] = describe(error)
     return specs, unavailable
 
 
 def register_systems(wanted: Mapping[str, SystemSettings], settings: Settings, knowledge: Knowledge) -> Snapshot:
     """Records the systems and writes the snapshot from which replicas and the controller boot."""
-    recorded = knowledge.inventory.specs()
-    specs, unavailable = prepare_systems(wanted, recorded, Registry(settings))
+    recorded, registry = knowledge.inventory.specs(), Registry(settings)
+    for plugin, reason in registry.set_aside.items():
+        logger.error("The plugin %s is set aside: %s", plugin, reason)
+    specs, unavailable = prepare_systems(wanted, recorded, registry)
     if not specs:
         raise TunegateError(" ".join(dict.fromkeys(unavailable.values())))
     for name, reason in unavailable.items():
@@ -54,7 +75,8 @@ def register_systems(wanted: Mapping[str, SystemSettings], settings: Settings, k
             )
     specs += tenant_specs(specs, knowledge.keys.tenants())
     for spec in specs:
-        knowledge.inventory.register(spec)
+        table = getattr(wanted.get(spec.name), "table", None)
+        found(spec, Path(table) if table else None, knowledge, registry, settings)
     home = Home(settings)
     store, glossaries = home.artifacts(), knowledge.glossaries.all()
     for glossary in glossaries:

@@ -66,6 +66,8 @@ def publish_access(workspace: Workspace) -> None:
 def roll_back(workspace: Workspace, system: System, to: int | None) -> Release:
     """Publishes an earlier release again. Each rollback goes one further back."""
     inventory, name = workspace.knowledge.inventory, system.spec.name
+    if system.spec.served_elsewhere:
+        raise TunegateError(f"{name} is served elsewhere. Roll it back there, and report that as a retrain.", 409)
     with system.releasing:
         releases = {release.number: release for release in inventory.releases(system.spec)}
         number = releases[max(releases)].previous if to is None else to

@@ -1,14 +1,19 @@
 """Says when the loop runs. All systems share one queue, so one adaptation runs at a time."""
 
+import logging
 import time
 from collections import defaultdict
+from concurrent.futures import wait
 
 from tunegate.controller.loop import run_pass
 from tunegate.controller.records import Decision, Trigger
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import NOP, TunegateError
+from tunegate.core.patience import started
 
 _MOST_SETTLING = 30  # times `settle_seconds`: feedback that never pauses must not hold the loop off
+
+logger = logging.getLogger(__name__)
 
 
 class Scheduler:
@@ -20,7 +25,10 @@ class Scheduler:
 
     def request(self, system: System, tactic: str | None, domain: str | None) -> Decision:
         if tactic not in (None, NOP):
-            system.tactics[str(tactic)]  # raises for one that this system does not have
+            system.tactics[str(tactic)].take_back()
+            if system.spec.served_elsewhere:
+                fault = f"{system.spec.name} is served elsewhere. Adapt it there, then run 'tunegate systems retrained'."
+                raise TunegateError(fault, 409)
         decision = Decision(system=system.spec.name, trigger="request", state="queued", domain=domain)
         if tactic == NOP:
             decision.state, decision.why = "declined", "nop was asked for."
@@ -55,7 +63,7 @@ class Scheduler:
         name, now, arrivals = system.spec.name, time.monotonic(), system.arrivals
         if arrivals and (arrivals.urgent or arrivals.count >= self._loop.feedback_trigger):
             self._next_look[name] = min(now, self._next_look[name])
-        if now < self._next_look[name]:
+        if now < self._next_look[name] or system.hangs:
             return None
         # Data often comes in several files or requests, and a test set may be among the last.
         settle = self._loop.settle_seconds
@@ -65,7 +73,22 @@ class Scheduler:
 
     def _run(self, system: System, decision: Decision) -> None:
         system.arrivals = None
-        run_pass(self._workspace, system, decision)
-        # After an adaptation, another domain may be waiting for its turn.
-        pause = self._loop.settle_seconds if decision.outcome else self._loop.interval_seconds
+        if system.hangs or not self._ends(system, decision):
+            decision.state, decision.error = "failed", system.error
+            self._history.save(decision)
+        # After an adaptation, another domain or tactic may be waiting for its turn.
+        pause = self._loop.settle_seconds if decision.started else self._loop.interval_seconds
         self._next_look[system.spec.name] = time.monotonic() + pause
+
+    def _ends(self, system: System, decision: Decision) -> bool:
+        """A pass that shows no sign of life is left to itself, so that the other systems get their turn."""
+        patience = self._loop.time_cap_seconds + 2 * self._workspace.settings.plugin_seconds
+        passing, activity = started(lambda: run_pass(self._workspace, system, decision)), system.activity
+        while not wait([passing], patience).done:
+            if system.activity is activity:
+                system.stuck, system.error = passing, f"one of its plugins has given no answer for {patience:g} s"
+                logger.error("%s is set aside: %s.", system.spec.name, system.error)
+                return False
+            activity = system.activity
+        passing.result()
+        return True

@@ -9,9 +9,9 @@ from collections.abc import Callable
 import uvicorn
 
 from tunegate.controller.api import build_api
+from tunegate.controller.drift import DriftWatch
 from tunegate.controller.intake import Intake
 from tunegate.controller.loop import close_interrupted
-from tunegate.controller.monitor import DriftWatch
 from tunegate.controller.releasing import publish_access
 from tunegate.controller.scheduler import Scheduler
 from tunegate.controller.workspace import Workspace

@@ -1,12 +1,17 @@
 """The reports behind `status` and `versions`. They run no model."""
 
+from contextlib import suppress
 from typing import Any
 
 from tunegate.controller.choice import lacking
+from tunegate.controller.guard import SetAside
 from tunegate.controller.monitor import Census, domain_weights
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import BASE
+from tunegate.core.patience import within
 from tunegate.core.snapshot import live_replicas
+
+_STEPS_SHOWN = 8
 
 
 class Reports:
@@ -20,6 +25,7 @@ class Reports:
             "systems": {name: self._system(system) for name, system in workspace.visible(tenant).items()},
             "unavailable": {} if tenant else workspace.snapshot.unavailable,
             "replicas": [] if tenant else live_replicas(workspace.store),
+            "set_aside": {} if tenant else workspace.registry.set_aside,
             "event_log": "redis" if workspace.settings.redis_url else "sqlite",
         }
 
@@ -36,6 +42,7 @@ class Reports:
                 "quality": self._knowledge.scores.matrix(spec, generation, dict.fromkeys(tests, record["name"])),
             }
             for record in [{"name": BASE}, *(version.model_dump() for version in inventory.versions(spec))]
+            if record["name"] != BASE or releases[0].default == BASE
         ]
         return {"system": spec.name, "versions": versions, "releases": releases}
 
@@ -71,22 +78,50 @@ class Reports:
             "activity": system.activity,
             "awaiting": [decision.id for decision in knowledge.history.in_state("awaiting", spec.name)],
             "error": system.error,
-        }
+            "set_aside": system.set_aside(),
+        } | (
+            {"steps": self._steps(system), "unmatched": knowledge.ledger.unmatched(spec.name)}
+            if system.stream
+            else {}
+        )
+
+    def _steps(self, system: System) -> dict[int, dict[str, float]]:
+        """The served version's quality in the latest labelled ones."""
+        serving = self._knowledge.inventory.release(system.spec).default
+        return dict([*self._knowledge.steps.tracks(system.spec).get(serving, {}).items()][-_STEPS_SHOWN:])
 
     def _domain_needs(self, system: System, generation: int) -> dict[str, dict[str, int]]:
         """A census reads every example, so it is taken again only when something has changed."""
         name = system.spec.name
         learned = self._knowledge.inventory.next_version(name), self._knowledge.decks.state(name)
         state = self._knowledge.ledger.state(name), generation, learned
+        if system.hangs:
+            return {}
         if name not in self._needs or self._needs[name][0] != state:
-            census = Census(self._workspace, system)
-            needs = {
-                domain: {
-                    "new": len(situation.new),
-                    "test": len(census.tests.get(domain, ())),
-                    "lacking": min((lacking(census, each, domain) for each in system.tactics.values()), default=0),
-                }
-                for domain, situation in census.situations.items()
-            }
-            self._needs[name] = state, needs
+            try:
+                self._needs[name] = (
+                    state,
+                    within(self._workspace.settings.plugin_seconds, lambda: self._count(system)),
+                )
+            except Exception:  # a plugin's fault, which the loop reports
+                return {}
         return self._needs[name][1]
+
+    def _count(self, system: System) -> dict[str, dict[str, int]]:
+        census = Census(self._workspace, system)
+
+        def least_lacking(domain: str) -> int:
+            found = []
+            for tactic in system.tactics.values():
+                with suppress(SetAside):
+                    found.append(lacking(census, tactic, domain))
+            return min(found, default=0)
+
+        return {
+            domain: {
+                "new": len(it.new),
+                "test": len(census.tests.get(domain, ())),
+                "lacking": least_lacking(domain),
+            }
+            for domain, it in census.situations.items()
+        }

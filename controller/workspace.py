@@ -2,18 +2,31 @@
 
 import threading
 import time
+from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import BaseModel
 
 from tunegate.controller.experience import Experience
+from tunegate.controller.guard import Guarded
 from tunegate.controller.knowledge import Knowledge
-from tunegate.controller.registration import tenant_specs
-from tunegate.core import Features, Metric, Monitor, Settings, Spec, SystemKind, Tactic, TunegateError
+from tunegate.controller.registration import metrics_of, tenant_specs, utility_of
+from tunegate.core import (
+    Features,
+    Metric,
+    Monitor,
+    Settings,
+    Spec,
+    StreamMonitor,
+    SystemKind,
+    TunegateError,
+    Utility,
+)
 from tunegate.core.access import system_name, tenant_of
 from tunegate.core.home import Home
 from tunegate.core.registry import Catalog, Registry
-from tunegate.core.settings import Mode, usable_cores
+from tunegate.core.settings import Mode, SystemSettings, usable_cores
 from tunegate.core.snapshot import read_snapshot
 
 
@@ -38,7 +51,13 @@ class System:
     kind: SystemKind
     monitor: Monitor
     metrics: list[Metric]
-    tactics: Catalog[Tactic]
+    tactics: Catalog[Guarded]
+    utility: Utility
+    stream: StreamMonitor | None
+    """The monitor, if it is one of a stream."""
+    predictor: Guarded | None
+    sources: list[Guarded]
+    """Of features."""
     passing: threading.Lock = field(default_factory=threading.Lock)
     """Held through a pass of the loop, so that the test sets stay as they are until the gate has spoken."""
     releasing: threading.RLock = field(default_factory=threading.RLock)
@@ -52,6 +71,16 @@ class System:
     never_tests: set[int] = field(default_factory=set)
     """Examples that the monitor refuses as tests only when it sees all that was tried."""
     error: str | None = None
+    stuck: Future[None] | None = None
+    """A pass that the loop has stopped waiting for."""
+
+    @property
+    def hangs(self) -> bool:
+        return bool(self.stuck and not self.stuck.done())
+
+    def set_aside(self) -> dict[str, str]:
+        parts = (*self.tactics.values(), *self.sources, self.predictor)
+        return {part.title: part.fault for part in parts if part and part.fault}
 
     def note_arrival(self, count: int, *, urgent: bool = False) -> None:
         now = time.monotonic()
@@ -76,7 +105,14 @@ class Workspace:
         specs = [each.spec for each in self.systems.values()]
         for spec in tenant_specs(specs, self.knowledge.keys.tenants()):
             self.knowledge.inventory.register(spec)
-            self.systems = {**self.systems, spec.name: self._system(spec)}
+            self.adopt(spec)
+
+    def adopt(self, spec: Spec) -> System:
+        system = self._system(spec)
+        if before := self.systems.get(spec.name):
+            system.passing, system.releasing = before.passing, before.releasing
+        self.systems = {**self.systems, spec.name: system}
+        return system
 
     def visible(self, tenant: str | None) -> dict[str, System]:
         return {name: system for name, system in self.systems.items() if tenant in (None, tenant_of(name))}
@@ -101,15 +137,30 @@ class Workspace:
         raise TunegateError(f"There is no system {name!r}. Served: {served}.", 404)
 
     def _system(self, spec: Spec) -> System:
-        kind = self.registry.kinds[spec.kind]
-        table = self.settings.systems.get(spec.name) or self.settings.systems.get(spec.name.rpartition("/")[2])
-        tactics: Catalog[Tactic] = Catalog(f"{spec.kind} tactic")
-        tactics.update({name: each for name, each in self.registry.tactics.items() if spec.kind in each.kinds})
+        registry, settings, kind = self.registry, self.settings, self.registry.kinds[spec.kind]
+        tables = self.knowledge.inventory.added() | settings.systems
+        table = tables.get(spec.name) or tables.get(spec.name.rpartition("/")[2]) or SystemSettings()
+
+        def guarded(part: Any, sort: str) -> Guarded:
+            return Guarded(part, sort, settings.plugin_seconds, settings.loop.time_cap_seconds)
+
+        tactics: Catalog[Guarded] = Catalog(f"{spec.kind} tactic", registry.set_aside)
+        tactics.update(
+            {it.name: guarded(it, "tactic") for it in registry.tactics.values() if spec.kind in it.kinds}
+        )
+        chosen = registry.predictors.get(table.predictor or "")
+        predictor = guarded(chosen, "predictor") if chosen else None
+        sources = [guarded(it, "feature") for it in registry.features.values() if spec.kind in it.kinds]
+        monitor = kind.monitor(spec, Home(settings).cache / spec.name)
         return System(
             spec=spec,
-            mode=(table and table.mode) or self.settings.mode,
+            mode="advise" if spec.served_elsewhere else table.mode or settings.mode,
             kind=kind,
-            monitor=kind.monitor(spec, Home(self.settings).cache / spec.name),
-            metrics=[self.registry.metrics[name] for name in kind.metrics(spec)],
+            monitor=monitor,
+            metrics=metrics_of(spec, registry),
             tactics=tactics,
+            utility=utility_of(spec, table, registry),
+            stream=monitor if isinstance(monitor, StreamMonitor) else None,
+            predictor=predictor,
+            sources=[*sources, predictor] if predictor and hasattr(predictor, "measure") else sources,
         )

@@ -60,6 +60,8 @@ class Question:
     features: Features
     """`quality.METRIC.test` is the served version's score on the test set."""
     horizon: int
+    waiting: Forecasts = ()
+    """On a stream, its quality if nothing is done."""
 
 
 class FeatureSource(Protocol):

@@ -1,12 +1,14 @@
 """What a plugin implements so that `tunegate import` takes another file format."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-from tunegate.core.records import Spec
+from tunegate.core.errors import TunegateError
+from tunegate.core.records import Spec, checked_domain
 
 
 class Unit(NamedTuple):
@@ -55,3 +57,29 @@ class AlignedReader(Reader, Protocol):
     """Takes inputs from one file and their labels from another. Its `suffixes` are empty."""
 
     def read_aligned(self, source: Path, target: Path, spec: Spec) -> Reading: ...
+
+
+FormatT = TypeVar("FormatT", bound=FileFormat)
+
+
+def format_of(path: Path, formats: Iterable[FormatT], kind: str) -> FormatT:
+    suitable = [each for each in formats if kind in each.kinds]
+    for each in suitable:
+        if path.name.lower().endswith(each.suffixes):
+            return each
+    suffixes = ", ".join(suffix for each in suitable for suffix in each.suffixes) or "none"
+    raise TunegateError(f"{path} is not one of the {kind} formats: {suffixes}.")
+
+
+def placed(examples: Iterable[Unit], domain: str | None) -> Iterator[Unit]:
+    """Each in the given domain, or else in its own."""
+    units = (Unit(*each) for each in examples)
+    return (unit._replace(domain=_domain(domain or unit.domain or "")) for unit in units)
+
+
+@cache
+def _domain(name: str) -> str:
+    try:
+        return checked_domain(name)
+    except ValueError as error:
+        raise TunegateError(f"Cannot use the domain {name[:80]!r}: {error}.") from None

@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import pluggy
 
 from tunegate.core import hooks
+from tunegate.core.answers import checked_answer
 from tunegate.core.errors import TunegateError, describe
 from tunegate.core.patience import Hung, within
 from tunegate.core.predictors import NOP, FeatureSource, Predictor
@@ -98,6 +99,8 @@ class Registry:
             for part in provided[hook]:
                 if lacking := [name for name in _members(protocol) if not hasattr(part, name)]:
                     raise TunegateError(f"its {sort} {type(part).__name__} lacks {', '.join(lacking)}")
+                if hook == "tactics":
+                    checked_answer("prior", part.prior)
                 if part.name == NOP or part.name in self._catalogs[hook]:
                     raise TunegateError(f"there is a {sort} {part.name!r} already")
         return provided

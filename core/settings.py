@@ -50,8 +50,10 @@ class Section(BaseModel):
 SectionT = TypeVar("SectionT", bound=Section)
 
 
-class SystemSettings(BaseModel, extra="allow"):
+class SystemSettings(Section):
     """One `[systems.NAME]` table. Its kind validates the names that are not listed here."""
+
+    model_config = ConfigDict(extra="allow")
 
     kind: str = "translation"
     mode: Mode | None = None

@@ -27,6 +27,7 @@ class Model(Protocol):
     - `async translate_async(texts, options)` and `alternatives_async(texts, count, options)`, which take the
       engine's `TextOptions`: in place of `predict` on a thread. They are cancelled if their caller goes away.
     - `use_threads(count)`: on the base, as the cores are shared with a running tactic and taken back.
+    - `quick = True`: `predict` takes a few inputs in well under a millisecond, so they need no thread.
     """
 
     def predict(self, inputs: Sequence[Any]) -> list[Any]: ...

@@ -4,7 +4,7 @@ from fastapi import FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 
 from tunegate.core.http import answer_errors_as_json
-from tunegate.gateway import admin, feedback, libretranslate
+from tunegate.gateway import admin, feedback, libretranslate, systems
 from tunegate.gateway.deepl import documents, glossaries, languages, translation
 from tunegate.gateway.service import Service
 
@@ -23,6 +23,6 @@ def build_app(service: Service) -> FastAPI:
         allow_methods=["GET", "POST"],
         allow_headers=["Authorization", "Content-Type"],
     )
-    for module in (libretranslate, translation, feedback, languages, glossaries, documents, admin):
+    for module in (libretranslate, translation, systems, feedback, languages, glossaries, documents, admin):
         app.include_router(module.routes(service))
     return app

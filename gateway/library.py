@@ -104,7 +104,10 @@ class Library:
             with suppress(ValidationError):
                 feedback = Feedback.model_validate_json(delivery.payload)
                 # A retry of an earlier correction must not bring it back.
-                if self._first_positions.setdefault(feedback.id, delivery.position) == delivery.position:
+                if (
+                    feedback.examples
+                    and self._first_positions.setdefault(feedback.id, delivery.position) == delivery.position
+                ):
                     memories.setdefault(feedback.system, Memory()).add(feedback)
         while len(self._first_positions) > _MOST_EVENTS_REMEMBERED:
             self._first_positions.popitem(last=False)

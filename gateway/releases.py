@@ -64,7 +64,7 @@ class Releases:
         return [each.spec for name, each in offerings if name in self.loaded or name not in self._failures]
 
     async def get(self, name: str) -> Served:
-        if served := self._residents.use(name):
+        if (served := self._residents.use(name)) and self._is_current(served):
             return served
         if name not in self._loads:  # all who wait for a system share one load
             self._loads[name] = asyncio.wrap_future(self._loader.submit(self._load, name))
@@ -86,7 +86,9 @@ class Releases:
     def catch_up(self) -> None:
         self.refresh()
         for name, served in self.loaded.items():
-            if name in self.snapshot.systems and served.release != self.snapshot.systems[name].release:
+            if not (offering := self.snapshot.systems.get(name)):
+                self._loader.submit(self._residents.drop, name).result()
+            elif served.release != offering.release:
                 self._loader.submit(self._update, name).result()
 
     def close(self) -> None:
@@ -110,7 +112,8 @@ class Releases:
 
     def _beat(self) -> None:
         with self._beating, suppress(OSError):
-            releases = {spec.name: self.snapshot.systems[spec.name].release.number for spec in self.offered()}
+            offered, offerings = {spec.name for spec in self.offered()}, self.snapshot.systems
+            releases = {name: each.release.number for name, each in offerings.items() if name in offered}
             releases |= self._starting | {name: served.release.number for name, served in self.loaded.items()}
             beat = Heartbeat(replica=self.replica, releases=releases, errors=self._failures, edition=self._edition)
             self._store.write(f"{REPLICAS}/{self.replica}.json", beat, durable=False)
@@ -131,6 +134,8 @@ class Releases:
 
     def _load(self, name: str) -> Served | None:
         """Runs on the loader's thread, as `_update` does."""
+        if name in self.loaded and not self._is_current(self.loaded[name]):
+            self._residents.drop(name)
         if name in self.loaded or time.monotonic() < self._retry_times.get(name, 0):
             return self.loaded.get(name)
         spec = self.snapshot.systems[name].spec
@@ -151,11 +156,17 @@ class Releases:
 
     def _update(self, name: str) -> None:
         if served := self.loaded.get(name):  # unless it was evicted meanwhile
-            self._switch(served)
+            self._switch(served) if self._is_current(served) else self._load(name)
+
+    def _is_current(self, served: Served) -> bool:
+        """Not if its system was removed, and another was added under its name."""
+        offering = self.snapshot.systems.get(served.spec.name)
+        return not offering or offering.spec.base == served.spec.base
 
     def _switch(self, served: Served) -> Served:
         name = served.spec.name
-        offering = self.snapshot.systems[name]
+        if not (offering := self.snapshot.systems.get(name)):  # it was removed meanwhile
+            return served
         try:
             models = {
                 version: served.models.get(version) or load_version(self._store, served.models[BASE], name, version)

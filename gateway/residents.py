@@ -46,6 +46,9 @@ class Residents:
         self._last_used[name] = next(self._clock)
         return self.served.get(name)
 
+    def drop(self, name: str) -> None:
+        self.served = {other: served for other, served in self.served.items() if other != name}
+
     def put(self, served: Served) -> None:
         """Evicts the others, the least recently used first, until all fit the budget or this one is alone."""
         name = served.spec.name

@@ -4,7 +4,7 @@ import threading
 
 from anyio import CapacityLimiter, to_thread
 
-from tunegate.core import Settings, TunegateError
+from tunegate.core import Settings, Spec, SystemKind, TunegateError
 from tunegate.core.access import Key
 from tunegate.core.home import Home
 from tunegate.core.records import Feedback
@@ -59,15 +59,19 @@ class Service:
         sound = {spec.name for spec in self.releases.offered()}
         return with_pivots(pair for name, pair in self.pairs(key).codes.items() if name in sound)
 
+    def kind_of(self, spec: Spec) -> SystemKind:
+        return self._registry.kinds[spec.kind]
+
     async def teach(self, feedback: Feedback) -> None:
         """Returns once the event log has it."""
         await to_thread.run_sync(self._teach, feedback, limiter=self._writers)
 
     def _teach(self, feedback: Feedback) -> None:
-        kind = self._registry.kinds[self.releases.snapshot.systems[feedback.system].spec.kind]
-        for number, example in enumerate(feedback.examples):
-            if fault := kind.fault(*example):
-                raise TunegateError(f"Invalid request: pairs.{number}: {fault}. Nothing was stored.")
+        kind = self.kind_of(self.releases.snapshot.systems[feedback.system].spec)
+        for field, examples in (("pairs", feedback.examples), ("rows", feedback.rows)):
+            for number, example in enumerate(examples):
+                if fault := kind.fault(*example[:2]):
+                    raise TunegateError(f"Invalid request: {field}.{number}: {fault}. Nothing was stored.")
         self._log.append("feedback", [feedback.model_dump_json()])
 
     def close(self) -> None:

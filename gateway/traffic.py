@@ -1,16 +1,19 @@
 """Reports traffic in batches, off the request path. It is a sample, and may be lost."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from tunegate.core.events import EventLog, LogUnavailable
-from tunegate.core.records import Traffic
+from tunegate.core.records import GENERAL, Traffic
 
 FLUSH_SECONDS = 1.0
 MOST_TEXTS_A_FLUSH = 100
 _MOST_DOMAINS_A_FLUSH = 100
 _MOST_CHARACTERS = 500
+_MOST_ROWS_A_FLUSH = 20_000
+_INPUTS_AN_EVENT = 500  # the stream is bounded by its number of events
 
 
 class TrafficReporter:
@@ -30,14 +33,30 @@ class TrafficReporter:
             event.count += len(texts)
             event.inputs += [text[:_MOST_CHARACTERS] for text in texts[: self._most_texts - len(event.inputs)]]
 
+    def record_rows(self, system: str, inputs: Sequence[Any], ids: Sequence[str]) -> None:
+        """Far more are kept than of texts, since a rare class must be among them, and labels may come by id."""
+        with self._lock:
+            if not (event := self._pending.get((system, GENERAL))):
+                event = self._pending[system, GENERAL] = Traffic(system=system, count=0)
+            room = _MOST_ROWS_A_FLUSH - len(event.inputs) if self._most_texts else 0
+            event.count += len(inputs)
+            event.inputs += inputs[:room]
+            event.ids += ids[:room]
+
     def flush(self) -> None:
         with self._lock:
             events, self._pending = self._pending.values(), {}
         if events:
             with suppress(LogUnavailable):
-                self._log.append("traffic", [event.model_dump_json() for event in events])
+                self._log.append("traffic", [part.model_dump_json() for event in events for part in _parts(event)])
 
     def keep_flushing(self, stop: threading.Event) -> None:
         while not stop.wait(FLUSH_SECONDS):
             self.flush()
         self.flush()
+
+
+def _parts(event: Traffic) -> Iterator[Traffic]:
+    for start in range(0, len(event.inputs) or 1, _INPUTS_AN_EVENT):
+        part = {name: getattr(event, name)[start : start + _INPUTS_AN_EVENT] for name in ("inputs", "ids")}
+        yield event.model_copy(update=part | {"count": 0 if start else event.count})

@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from tunegate.controller.api import cards, decisions, examples, glossaries, keys
+from tunegate.controller.api import cards, decisions, examples, glossaries, keys, systems
 from tunegate.controller.intake import Intake
 from tunegate.controller.scheduler import Scheduler
 from tunegate.controller.workspace import Workspace
@@ -19,6 +19,7 @@ def build_api(workspace: Workspace, intake: Intake, scheduler: Scheduler) -> Fas
         examples.routes(workspace, intake),
         glossaries.routes(workspace),
         keys.routes(workspace),
+        systems.routes(workspace, intake),
     ):
         app.include_router(router, prefix="/admin")
     return app

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 
 from tunegate.controller.api.callers import Named
 from tunegate.controller.cases import shipped_decks
+from tunegate.controller.streams.aid import with_outcomes
 from tunegate.controller.workspace import Workspace
 from tunegate.core import TunegateError
 from tunegate.fip.cards import MOST_CARDS, Deck, Pack, deal
@@ -36,7 +37,8 @@ def routes(workspace: Workspace) -> APIRouter:
     @router.get("/cards/own")
     def export(system: Named, keep_domains: bool = False) -> Deck:
         _, seeded = knowledge.decks.sorted_for(system.spec)
-        return deal(system.spec, [*seeded, *knowledge.history.impacts(system.spec)], keep_domains=keep_domains)
+        own = with_outcomes(workspace, system) if system.stream else knowledge.history.impacts(system.spec)
+        return deal(system.spec, [*seeded, *own], keep_domains=keep_domains)
 
     @router.post("/cards")
     def add(system: Named, pack: Pack, own: bool = False) -> dict[str, int]:

@@ -33,6 +33,10 @@ def routes(workspace: Workspace, scheduler: Scheduler) -> APIRouter:
     def plan(system: Named) -> Decision:
         return preview(workspace, system)
 
+    @router.post("/plan", dependencies=CAUGHT_UP)
+    def plan_what_if(system: Named, assumed: dict[str, float]) -> Decision:
+        return preview(workspace, system, assumed)
+
     @router.post("/adapt", dependencies=CAUGHT_UP)
     def adapt(system: Named, tactic: str | None = None, domain: Domain | None = None) -> Decision:
         return scheduler.request(system, tactic, domain)

@@ -10,6 +10,7 @@ from tunegate.controller.knowledge.inventory import Inventory
 from tunegate.controller.knowledge.ledger import Ledger
 from tunegate.controller.knowledge.schema import MIGRATIONS
 from tunegate.controller.knowledge.scores import Scores
+from tunegate.controller.knowledge.steps import Steps
 from tunegate.controller.knowledge.traffic import TrafficRecords
 from tunegate.core.database import Database
 
@@ -25,6 +26,7 @@ class Knowledge:
         self.keys = Keys(database)
         self.glossaries = Glossaries(database)
         self.scores = Scores(database)
+        self.steps = Steps(database)
         self.history = History(database)
         self.decks = Decks(database)
         self.traffic = TrafficRecords(database)

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
+from pydantic_core import from_json
+
 from tunegate.core import Example, Spec
 from tunegate.core.database import Database
+from tunegate.core.records import GENERAL
 
 MOST_NEW_A_DOMAIN = 50_000
 MOST_OLD_A_DOMAIN = 5000
@@ -36,6 +39,26 @@ class Examples:
             *(spec.name, spec.base, json.dumps(ids)),
         )
         return [_example(*row) for row in rows]
+
+    def newest(self, spec: Spec, most: int) -> tuple[list[Example], int]:
+        """A stream's, in the order of their dates, and how many came before them.
+
+        A corrected one keeps its place, and stays tried.
+        """
+        with self._database.transaction() as sql:
+            rows = sql.execute(
+                """SELECT id, key, context, input, label, EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?2)
+                OR EXISTS (SELECT 1 FROM tried_inputs WHERE (system, key, base)=(?1, it.key, ?2))
+                FROM examples AS it INDEXED BY examples_by_date WHERE system=?1 ORDER BY dated DESC, id DESC LIMIT ?3""",
+                (spec.name, spec.base, most),
+            ).fetchall()[::-1]
+            [(count,)] = sql.execute("SELECT count(*) FROM examples WHERE system=?", (spec.name,))
+        values = from_json("[" + ",".join(f"[{input},{label}]" for *_, input, label, _ in rows) + "]")
+        found: dict[tuple[bytes, str], Example] = {}
+        for (id, key, context, *_, tried), (input, label) in zip(rows, values, strict=True):
+            tried = bool(tried) or ((key, context) in found and found[key, context].tried)
+            found[key, context] = Example(id, GENERAL, input, label, False, tried)
+        return [*found.values()], count - len(rows)
 
     def latest(self, system: str, domain: str | None, most: int) -> list[Example]:
         rows = self._database.rows(
@@ -75,13 +98,14 @@ class Examples:
             return number, json.loads(tests)
         return 0, {}
 
-    def fix_tests(self, system: str, tests: Mapping[str, Sequence[Example]]) -> int:
+    def fix_tests(self, system: str, tests: Mapping[str, Sequence[Example]], *, keep_earlier: bool = True) -> int:
         """The number of the generation that has these test sets: a new one if they changed."""
         ids = {domain: [example.id for example in examples] for domain, examples in tests.items()}
         with self._database.transaction() as sql:
             number, current = self.generation(system)
             if ids != current:
                 number += 1
+                sql.execute("DELETE FROM generations WHERE system=? AND NOT ?", (system, keep_earlier))
                 sql.execute("INSERT INTO generations VALUES (?, ?, ?)", (system, number, json.dumps(ids)))
         return number
 

@@ -61,10 +61,12 @@ class History:
         with self._database.transaction() as sql:
             sql.executemany("INSERT INTO impacts VALUES (?, ?, ?, ?)", rows)
 
-    def impacts(self, spec: Spec, tactic: str | None = None) -> list[Impact]:
-        query = "SELECT record FROM impacts WHERE system=? AND base=? AND tactic=coalesce(?, tactic) ORDER BY rowid"
-        rows = self._database.rows(query, spec.name, spec.base, tactic)
-        return [Impact.model_validate_json(record) for (record,) in rows]
+    def impacts(self, spec: Spec, tactic: str | None = None, most: int = -1) -> list[Impact]:
+        """The latest, oldest first."""
+        query = """SELECT record FROM impacts WHERE system=? AND base=? AND tactic=coalesce(?, tactic)
+            ORDER BY rowid DESC LIMIT ?"""
+        rows = self._database.rows(query, spec.name, spec.base, tactic, most)
+        return [Impact.model_validate_json(record) for (record,) in reversed(rows)]
 
     def _select(self, condition: str, *values: object) -> list[Decision]:
         rows = self._database.rows(f"SELECT id, record FROM decisions WHERE {condition}", *values)

@@ -4,6 +4,7 @@ from tunegate.controller.records import Version
 from tunegate.core import Spec
 from tunegate.core.database import Database
 from tunegate.core.records import Release
+from tunegate.core.settings import SystemSettings
 
 
 class Inventory:
@@ -22,6 +23,16 @@ class Inventory:
             )
             if not self.releases(spec):
                 self.add_release(spec, Release(number=0, reason="the base model"))
+
+    def added(self) -> dict[str, SystemSettings | None]:
+        """Those that a command made, not the settings. None for one that was removed since."""
+        rows = self._database.rows("SELECT name, settings FROM added_systems ORDER BY rowid")
+        return {name: SystemSettings.model_validate_json(table) if table else None for name, table in rows}
+
+    def set_added(self, name: str, table: SystemSettings | None) -> None:
+        self._database.rows(
+            "INSERT OR REPLACE INTO added_systems VALUES (?, ?)", name, table and table.model_dump_json()
+        )
 
     def paused(self, system: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM systems WHERE name=? AND paused", system))

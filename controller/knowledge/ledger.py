@@ -5,10 +5,12 @@ import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tunegate.controller.knowledge.claims import FEEDBACK, store_units
+from tunegate.controller.knowledge.halves import TRAFFIC, Joiner
 from tunegate.core import TunegateError, Unit
 from tunegate.core.database import Database
 from tunegate.core.memory import ENTRIES, input_key
@@ -28,7 +30,19 @@ class Ledger:
         with self._database.transaction() as sql:
             if not sql.execute("INSERT OR IGNORE INTO events VALUES (?)", (event.id,)).rowcount:
                 return 0
-            return store_units(sql, event.system, last_word.values(), False, FEEDBACK, None)[0]
+            rows = (Unit(input, label, event.domain, id, "", dated) for input, label, id, dated in event.rows)
+            units = chain(last_word.values(), Joiner(sql, event.system, FEEDBACK).wholes(rows))
+            return store_units(sql, event.system, units, False, FEEDBACK, None)[0]
+
+    def await_labels(self, system: str, units: Iterable[Unit]) -> int:
+        """For inputs from traffic. Returns how many found their label waiting."""
+        with self._database.transaction() as sql:
+            return store_units(sql, system, Joiner(sql, system, TRAFFIC).wholes(units), False, FEEDBACK, None)[0]
+
+    def unmatched(self, system: str) -> dict[str, int]:
+        query = "SELECT count(*), coalesce(sum(input='null'), 0) FROM halves WHERE system=?"
+        [(halves, labels)] = self._database.rows(query, system)
+        return {"rows": halves - labels, "labels": labels}
 
     def keep_unreadable(self, payload: str) -> None:
         self._database.rows("INSERT INTO unreadable_events VALUES (?, ?)", payload, time.time())
@@ -40,8 +54,10 @@ class Ledger:
         with self._database.transaction() as sql:
             values = system, name, test, time.time()
             [(id,)] = sql.execute("INSERT INTO imports VALUES (NULL, ?, ?, ?, ?) RETURNING id", values)
-            added, changed = store_units(sql, system, units, test, id, name)
-            if preview or not changed:
+            joiner = Joiner(sql, system, id)
+            added, changed = store_units(sql, system, joiner.wholes(units), test, id, name)
+            added += joiner.left_waiting
+            if preview or not (changed or added):
                 sql.rollback()
                 return None, added
         return id, added
@@ -61,7 +77,7 @@ class Ledger:
             sql.execute(f"UPDATE examples SET dated=({latest_other}) WHERE {claimed}", (id, id))
             deleted = _delete(sql, system, "dated IS NULL")
             sql.execute("DELETE FROM claims WHERE batch=?", (id,))
-            return deleted
+            return deleted + sql.execute("DELETE FROM halves WHERE batch=?", (id,)).rowcount
 
     def delete(self, system: str, inputs: Sequence[Any] | None, domain: str | None) -> int:
         with self._database.transaction() as sql:

@@ -55,4 +55,17 @@ UPDATE impacts SET record=json_set(record,
         FROM json_each(record, '$.features') AS it WHERE it.key NOT LIKE '%.parent_lead')))
 """
 
-MIGRATIONS = [_FIRST_TABLES, _CARDS]
+_STREAMS = """
+CREATE TABLE added_systems (name TEXT PRIMARY KEY, settings TEXT);
+CREATE INDEX examples_by_date ON examples (system, dated);
+CREATE INDEX examples_by_context ON examples (system, context) WHERE context!='';
+CREATE TABLE halves (system TEXT, id TEXT, input TEXT, label TEXT, dated REAL, time REAL, batch INTEGER,
+    PRIMARY KEY (system, id));
+CREATE INDEX halves_by_age ON halves (time);
+CREATE INDEX halves_by_import ON halves (batch, time);
+CREATE TABLE steps (system TEXT, base TEXT, number INTEGER, climate TEXT, PRIMARY KEY (system, base, number));
+CREATE TABLE tracks (system TEXT, base TEXT, step INTEGER, version TEXT, stamp INTEGER, scores TEXT,
+    PRIMARY KEY (system, base, step, version))
+"""
+
+MIGRATIONS = [_FIRST_TABLES, _CARDS, _STREAMS]

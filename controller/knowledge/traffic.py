@@ -3,14 +3,16 @@
 import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
+from tunegate.controller.knowledge.halves import TRAFFIC, WAITING_SECONDS
 from tunegate.core.database import Database
 from tunegate.core.events import RETENTION_SECONDS
 from tunegate.core.records import Traffic
 
 INPUTS_KEPT_A_DOMAIN = 500
+_INPUTS_KEPT_A_STREAM = 10_000  # enough to hold some of a rare class
 _MOST_DOMAINS = 200  # clients choose the names
 
 
@@ -18,7 +20,7 @@ class TrafficRecords:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, events: Sequence[Traffic]) -> None:
+    def add(self, events: Sequence[Traffic], streams: Collection[str] = ()) -> None:
         with self._database.transaction() as sql:
             domains = set(sql.execute("SELECT DISTINCT system, domain FROM traffic_counts"))
             for event in events:
@@ -36,7 +38,7 @@ class TrafficRecords:
                 sql.execute(
                     """DELETE FROM traffic_inputs WHERE id IN (SELECT id FROM traffic_inputs
                     WHERE system=? AND domain=? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
-                    (*place, INPUTS_KEPT_A_DOMAIN),
+                    (*place, _INPUTS_KEPT_A_STREAM if event.system in streams else INPUTS_KEPT_A_DOMAIN),
                 )
 
     def expire(self, keep_text: bool) -> None:
@@ -44,6 +46,8 @@ class TrafficRecords:
         with self._database.transaction() as sql:
             sql.execute("DELETE FROM traffic_counts WHERE hour<?", (oldest // 3600,))
             sql.execute("DELETE FROM traffic_inputs WHERE time<? OR NOT ?", (oldest, keep_text))
+            sql.execute("DELETE FROM halves WHERE batch=? AND time<?", (TRAFFIC, oldest if keep_text else math.inf))
+            sql.execute("DELETE FROM halves WHERE time<? AND label='null'", (time.time() - WAITING_SECONDS,))
 
     def counts(self, system: str, since: float = 0, until: float = math.inf) -> dict[str, int]:
         """Of the hours that the period touches."""
@@ -58,5 +62,7 @@ class TrafficRecords:
         return float(count / max(24 * 3600, time.time() - 3600 * first_hour)) if count else 0.0
 
     def inputs(self, system: str, domain: str) -> list[Any]:
-        rows = self._database.rows("SELECT input FROM traffic_inputs WHERE system=? AND domain=?", system, domain)
+        rows = self._database.rows(
+            "SELECT input FROM traffic_inputs WHERE system=? AND domain=? ORDER BY id", system, domain
+        )
         return [json.loads(input) for (input,) in rows]

@@ -11,7 +11,7 @@ import numpy as np
 
 from tunegate.controller.features import Parent, measure
 from tunegate.controller.gate import ALPHA, gain_bounds
-from tunegate.controller.scoring import Scored, score_outputs
+from tunegate.controller.scored import Scored, score_outputs
 from tunegate.controller.study.folder import CACHE, Study
 from tunegate.controller.study.records import Result, Span, Trial
 from tunegate.core import BASE, Example, Job, Model, Settings, Situation, TunegateError
@@ -26,6 +26,7 @@ class Bench:
         self._spec, self._kind = design.spec, registry.kinds[design.spec.kind]
         self._tactic = registry.tactics[design.tactic]
         self._metrics = [registry.metrics[name] for name in design.metrics]
+        self._sources = [each for each in registry.features.values() if design.spec.kind in each.kinds]
         self._monitor = self._kind.monitor(self._spec, path / CACHE)
 
     @cached_property
@@ -80,7 +81,9 @@ class Bench:
 
             parent, tools = Parent(folder, score, on_tests, forebears), (self._monitor, self._tactic, self._metrics)
             for step in steps:
-                features = measure(self._situation(after, step), study.tests, parent, *tools, self._threads)
+                features = measure(
+                    self._situation(after, step), study.tests, parent, *tools, self._threads, self._sources
+                )
                 study.add_span(Span(after=after, step=step, features=features))
 
     def _situation(self, after: int, step: int) -> Situation:

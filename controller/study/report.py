@@ -4,12 +4,12 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from statistics import fmean
 from typing import Any
 
 import jinja2
 
 from tunegate.controller.study.accuracy import Prediction
-from tunegate.controller.study.world import Course
 
 _MOST_TICKS = 6
 
@@ -30,10 +30,15 @@ class Axis:
         return float(round(self.start + share * (self.end - self.start), 1))
 
 
+def grid_means(cells: Sequence[Mapping[str, Mapping[str, Any]]]) -> dict[str, dict[str, float]]:
+    keys = "cost", "adaptations", "seconds", "mean_gain"
+    return {name: {key: fmean(cell[name][key] for cell in cells) for key in keys} for name in cells[0]}
+
+
 def render(
-    result: Mapping[str, Any], courses: Mapping[str, Course], predictions: Mapping[str, Sequence[Prediction]]
+    result: Mapping[str, Any], costs: Mapping[str, Sequence[float]], predictions: Mapping[str, Sequence[Prediction]]
 ) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
-    spent = {name: [0.0, *itertools.accumulate(course.costs)] for name, course in courses.items()}
+    spent = {name: [0.0, *itertools.accumulate(steps)] for name, steps in costs.items()}
     return template.render(result, grid=result.get("grid"), spent=spent, predictions=predictions, Axis=Axis)

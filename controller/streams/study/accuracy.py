@@ -1,0 +1,70 @@
+"""How well a stream's quality can be foreseen. The first half of its decisions is learned from, the second asked."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tunegate.controller.streams.foresight import Foresight
+from tunegate.controller.streams.study.outcomes import StreamOutcomes
+from tunegate.controller.study.accuracy import Prediction
+from tunegate.core import NOP, Impact, Tactic
+from tunegate.fip.streams.published import FEATURE_SETS, Aip, LookAhead, Published, realised
+
+_MOST_ASKED = 200
+_LOOK_AHEAD = 5
+
+
+class Examination:
+    def __init__(self, outcomes: StreamOutcomes, tactic: Tactic, metrics: Sequence[str]) -> None:
+        self._design, self._tactic, self._metrics = outcomes.design, tactic, metrics
+        cut = self._design.steps[len(self._design.steps) // 2]
+        self._known, later = outcomes.aid(cut, cut), [row for row in outcomes.aid() if row.decision >= cut]
+        self._asked = later[:: -(-len(later) // _MOST_ASKED)]
+
+    def gains(self) -> dict[str, list[Prediction]]:
+        """In the first metric that the utility reads. `generic` is our predictor before it has any rows."""
+        return {
+            "specific": [*self._gains(self._known, None, _LOOK_AHEAD)],
+            "generic": [*self._gains([], None, _LOOK_AHEAD)],
+            "paper": [*self._gains([], Aip(self._known, self._metrics), 1)],
+        }
+
+    def _gains(self, known: Sequence[Impact], predictor: Any, horizon: int) -> Iterator[Prediction]:
+        metric = self._metrics[0]
+        for row in self._asked:
+            foresight = Foresight(self._design.spec, self._metrics, row.features, known, horizon, predictor)
+            _, gains, basis = foresight.gains(self._tactic, {})
+            for step, (gain, after, without) in enumerate(
+                zip(gains, realised(row, True), row.waiting, strict=False)
+            ):
+                real = after[metric] - without[metric]
+                yield Prediction(row.decision, row.domain, True, not step, real, gain[metric], basis)
+
+    def published(self) -> dict[str, Any]:
+        """As in the thesis's tables 6.3 and 6.8: by tactic and metric, the errors at each look-ahead."""
+        designs: Any = ("root", "chained", "prediction-based")
+        return {
+            "aips": {it: self._errors(Aip(self._known, self._metrics, it), 1) for it in FEATURE_SETS},
+            "look_ahead": {
+                it: self._errors(LookAhead(self._known, self._metrics, it), _LOOK_AHEAD) for it in designs
+            },
+        }
+
+    def _errors(self, predictor: Published, horizon: int) -> dict[str, dict[str, list[dict[str, float | None]]]]:
+        found: dict[str, dict[str, list[dict[str, float | None]]]] = {}
+        for tactic, adapting in ((NOP, False), (self._tactic.name, True)):
+            levels = [predictor.levels(row.features, adapting, horizon) for row in self._asked]
+            for step in range(len(levels[0])):
+                cases = [
+                    (it, level[step]) for it, level in zip(self._asked, levels, strict=True) if it.waiting[step:]
+                ]
+                for place, metric in enumerate(self._metrics if cases else ()):
+                    now = np.array([row.features[f"now.{metric}"] for row, _ in cases])
+                    real = np.array([realised(row, adapting)[step][metric] for row, _ in cases]) - now
+                    guessed = np.array([level[place] for _, level in cases]) - now
+                    varies = min(np.ptp(real), np.ptp(guessed)) > 1e-9
+                    pcc = float(np.corrcoef(real, guessed)[0, 1]) if varies else None
+                    errors = {"mae": float(np.abs(real - guessed).mean()), "pcc": pcc}
+                    found.setdefault(tactic, {}).setdefault(metric, []).append(errors)
+        return found

@@ -1,0 +1,103 @@
+"""`retrain` makes a new classifier. `replace` goes back to a stored one, or over to the user's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from tunegate.core import Features, Forecast, Job, Probe, Recipe, Situation, Terms, TunegateError
+from tunegate.plugins.classifier.metrics import KeptSla, confusion, rates
+from tunegate.plugins.classifier.options import Setup, Sla
+
+if TYPE_CHECKING:
+    from tunegate.plugins.classifier.model import Classifier
+
+_VERSIONS_TRIED = 8
+_PRICE_OF_REPLACING = 1 / 8
+_STEPS_TO_CHOOSE_ON = 0.5
+
+
+def _terms(situation: Situation, price: float, latency: float) -> Terms:
+    least = round(situation.spec.options["rows_a_step"] * _STEPS_TO_CHOOSE_ON)
+    return Terms(situation.time_cap_seconds, price, least, latency)
+
+
+class Retrain:
+    name = "retrain"
+    kinds = ("classifier", "external")
+    prior: Mapping[str, Forecast] = {"sla": Forecast(-2, 2, 15), "tpr": Forecast(-3, 3, 20)}
+
+    def terms(self, situation: Situation) -> Terms:
+        return _terms(situation, 1, Sla.of(situation.spec).latency)
+
+    def probe(self, asked: Probe) -> dict[str, Features]:
+        """A log of scores alone gives nothing to sketch from. A new model is then as good as the first was."""
+        from tunegate.plugins.classifier.model import Logged
+
+        setup, found = Setup.of(asked.situation.spec), {domain: Features() for domain in asked.tests}
+        if setup.columns.score and not (setup.columns.numbers or setup.columns.texts):
+            for domain, tests in asked.tests.items():
+                outputs = Logged(setup.columns.score, setup.threshold).predict([each.input for each in tests])
+                now = rates(confusion(outputs, tests).sum(0))
+                found[domain] = {f"promise.{name}": setup.fresh[name] - float(it) for name, it in now.items()}
+        return found
+
+    def sketch(self, situation: Situation, threads: int) -> Classifier | None:
+        from tunegate.plugins.classifier.training import train
+
+        setup = Setup.of(situation.spec)
+        if not (setup.columns.numbers or setup.columns.texts):
+            return None
+        try:
+            return train(setup, [*situation.old, *situation.new], 1, 0, sketch=True)
+        except TunegateError:  # too few rows of a class
+            return None
+
+    def afresh(self, situation: Situation, threads: int, seed: int) -> Classifier:
+        from tunegate.plugins.classifier.training import train
+
+        return train(Setup.of(situation.spec), [*situation.old, *situation.new], threads, seed)
+
+    def execute(self, job: Job) -> Recipe:
+        model, situation = self.afresh(job.situation, job.threads, job.seed), job.situation
+        model.save(job.output)
+        rows = len(situation.old) + len(situation.new)
+        return {"model": situation.spec.options["model"], "rows": rows, "threshold": model.threshold}
+
+
+class Replace:
+    name = "replace"
+    kinds = ("classifier",)
+    prior = Forecast(0, 0, 0)
+
+    def terms(self, situation: Situation) -> Terms:
+        return _terms(situation, _PRICE_OF_REPLACING, 0)
+
+    def sketch(self, situation: Situation, threads: int) -> Classifier | None:
+        best = _best_other(situation)
+        return best and best[1]
+
+    def execute(self, job: Job) -> Recipe:
+        if not (best := _best_other(job.situation)):
+            raise TunegateError("there is no other stored version, and the system has no rules")
+        best[1].save(job.output)
+        return {"copy_of": best[0]}
+
+
+def _best_other(situation: Situation) -> tuple[str, Classifier] | None:
+    """Chosen on the newest rows before the test set, which is kept for the gate."""
+    from tunegate.plugins.classifier.model import Classifier
+    from tunegate.plugins.classifier.scorers import Rules
+
+    setup, shelf = Setup.of(situation.spec), situation.versions
+    names = [name for name in shelf.names if name != shelf.serving]
+    others: dict[str, Any] = {it: shelf.load(it) for it in {*names[:1], *names[1 - _VERSIONS_TRIED :]}}
+    if setup.rules:
+        others["rules"] = Classifier(Rules(rules=setup.rules), 0.5)
+    recent, metric = situation.new[-setup.rows_a_step :], KeptSla(setup)
+
+    def score(other: tuple[str, Classifier]) -> tuple[float, str]:
+        outputs = other[1].predict([each.input for each in recent])
+        return metric.score(confusion(outputs, recent).sum(0)), other[0]
+
+    return max(others.items(), key=score, default=None)
