@@ -1,13 +1,5 @@
 """`demo`: a real server in a throw-away home, taken through the loop and narrated."""
 
-import json
-import os
-import signal
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +8,8 @@ from tunegate.cli.demo_text import django_pairs
 from tunegate.cli.explanation import explain_decision
 from tunegate.cli.output import say
 from tunegate.cli.progress import progress
-from tunegate.core import Settings, TunegateError
+from tunegate.cli.throwaway import throwaway_server
+from tunegate.core import TunegateError
 
 _DOMAIN = "web-admin"
 _TEST_PAIRS = 200
@@ -32,7 +25,8 @@ def run_demo(model: str | None, narrate: bool) -> dict[str, Any]:
     decisions = []
 
     tell("== Starting an English-to-French server in a throw-away home.")
-    with _server(model) as client:
+    model = str(Path(model).resolve()) if model and Path(model).is_dir() else model
+    with throwaway_server([f"--model={model}"] * bool(model), {}) as client:
 
         def learn_from(corrections: list[tuple[str, str]]) -> None:
             _import(client, corrections, test=False)
@@ -73,39 +67,3 @@ def run_demo(model: str | None, narrate: bool) -> dict[str, Any]:
 
 def _import(client: Client, pairs: list[tuple[str, str]], *, test: bool) -> None:
     client.admin("POST", "import", {"examples": [(*pair, _DOMAIN) for pair in pairs], "test": test})
-
-
-@contextmanager
-def _server(model: str | None) -> Iterator[Client]:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The user's own settings, and above all their Redis, are no part of the demo.
-    for name in [name for name in os.environ if name.upper().startswith("TUNEGATE_")]:
-        del os.environ[name]
-    model = str(Path(model).resolve()) if model and Path(model).is_dir() else model
-    command = [
-        sys.executable,
-        "-m",
-        "tunegate.cli",
-        "serve",
-        "--port=0",
-        "--json",
-        *[f"--model={model}"] * bool(model),
-    ]
-    with tempfile.TemporaryDirectory(prefix="tunegate-demo-") as home, tempfile.TemporaryFile("w+") as log:
-        environment = os.environ | {"TUNEGATE_HOME": home}
-        with subprocess.Popen(
-            command, env=environment, cwd=home, stdout=subprocess.PIPE, stderr=log, text=True
-        ) as server:
-            try:
-                assert server.stdout
-                first_line = server.stdout.readline()
-                if first_line.strip() != "{":
-                    raise TunegateError(
-                        json.loads(first_line)["error"] if first_line else "The server did not start."
-                    )
-                log.seek(0)
-                sys.stderr.writelines(line.partition(" ")[2] for line in log if "Falling back" in line)
-                yield Client(Settings(home=Path(home)))
-            finally:
-                server.terminate()
-                server.communicate()

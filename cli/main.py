@@ -15,6 +15,7 @@ from tunegate.cli import (
     data,
     importing,
     inspecting,
+    plugin_commands,
     running,
     studying,
     systems,
@@ -40,20 +41,13 @@ class _Commands(TyperGroup):
         if self._asked_plugins:
             return
         self._asked_plugins = True
-        from tunegate.core.registry import plugin_commands
+        from tunegate.core.registry import plugin_commands as offered
 
-        groups, set_aside = plugin_commands(_as_group)
+        groups, set_aside = offered(plugin_commands.as_group)
         for name, command in (each for group in groups for each in group.commands.items()):
             self.commands.setdefault(name, command)
         for plugin, why in set_aside.items():
             print(f"The plugin {plugin} is set aside: {why}.", file=sys.stderr)
-
-
-def _as_group(offered: typer.Typer) -> TyperGroup:
-    """Under a parent like ours, so that its help looks the same and one with a name becomes a subcommand."""
-    parent = typer.Typer(rich_markup_mode=None)
-    parent.add_typer(offered)
-    return typer.main.get_group(parent)
 
 
 app = typer.Typer(
@@ -66,6 +60,7 @@ app = typer.Typer(
 )
 for commands in (running, translating, importing, data, access, inspecting, adapting, systems, studying, cards):
     app.add_typer(commands.app)
+app.add_typer(plugin_commands.app)
 
 
 def main() -> None:

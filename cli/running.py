@@ -1,6 +1,6 @@
-"""Commands that run here, not in a server: `serve`, `demo`, `models pull` and `plugins`."""
+"""Commands that run here, not in a server: `serve`, `demo` and `models pull`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -39,11 +39,16 @@ def serve(
 
 
 @app.command()
-def demo(model: ModelName = None, as_json: AsJson = False) -> None:
-    """Run the whole loop on real translations, in a throw-away home."""
-    from tunegate.cli.demo import run_demo
+def demo(
+    subject: Annotated[Literal["translation", "fraud"], typer.Argument()] = "translation",
+    model: ModelName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the whole loop in a throw-away home: on real translations, or on simulated card fraud."""
+    from tunegate.cli import demo, fraud_demo
 
-    emit(run_demo(model, narrate=not as_json), as_json, lambda _: None)
+    result = fraud_demo.run_demo(not as_json) if subject == "fraud" else demo.run_demo(model, not as_json)
+    emit(result, as_json, lambda _: None)
 
 
 @models.command()
@@ -65,14 +70,3 @@ def pull(pair: Pairs = None, model: ModelName = None, config: ConfigFile = None,
     rows = [(spec.name, spec.options.get("model"), spec.base[:12]) for spec in specs]
     pulled = {"systems": {spec.name: spec.options for spec in specs}}
     emit(pulled, as_json, lambda _: table(("system", "model", "revision"), rows))
-
-
-@app.command()
-def plugins(as_json: AsJson = False) -> None:
-    """List what the installed plugins provide."""
-    from tunegate.core.registry import Registry
-    from tunegate.core.settings import load_settings
-
-    listing = Registry(load_settings()).listing
-    rows = [(part["sort"], part["name"], part["package"]) for part in listing]
-    emit({"plugins": listing}, as_json, lambda _: table(("provides", "name", "package"), rows))

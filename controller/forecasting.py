@@ -17,7 +17,7 @@ def priors(stated: Forecast | Mapping[str, Forecast], metrics: Sequence[str]) ->
 
 
 def added_features(sources: Iterable[Any], situation: Situation) -> Features:
-    found = {}
+    found = Features()
     for source in sources:
         with suppress(SetAside):
             found |= {f"{source.name}.{name}": value for name, value in source.measure(situation).items()}

@@ -34,6 +34,8 @@ class Option:
     """The share of the step in which it lands that passes before it serves."""
     varies: bool = False
     """Whether its gain in a step is that step's, whenever it started."""
+    chance: float = 1.0
+    """That the gate lets it through, if the gains do not allow for that."""
 
     def expected(self, value: Callable[[Gain], float], step: int, since: int | None) -> float:
         branches = self.branches(step, since)
@@ -128,7 +130,11 @@ class _Tables:
     def payments(self) -> Iterator[tuple[str, str, float]]:
         """For a tactic that starts now, how much of its landing pays."""
         for number, option in enumerate(self._problem.options, 1):
-            yield f"land_{number}", _at(option.latency, None), option.expected(partial(self._pays, option), 0, None)
+            yield (
+                f"land_{number}",
+                _at(option.latency, None),
+                option.chance * option.expected(partial(self._pays, option), 0, None),
+            )
 
     def _pays(self, option: Option, gain: Gain) -> bool:
         """Whether it saves more in the rest of the horizon than it costs."""
@@ -149,7 +155,7 @@ class _Tables:
                 yield start_action(number), here, self._acting(option, step, since)
                 if (started := step - option.latency) > (-1 if since is None else since):
                     still_missed = max(0.0, max(missed) - missed[number - 1])
-                    running = _expected(partial(self._run, step), self._gained(option, started, step))
+                    running = _expected(partial(self._run_after, option, step), self._gained(option, started, step))
                     yield f"land_{number}", here, still_missed + (1 - option.late) * running
                     yield from ((f"land_{number}", guard, option.late * cost) for guard, cost in idle[1:])
 
@@ -157,7 +163,7 @@ class _Tables:
         return option.expected(partial(self._utility.acting, option.price), step, since)
 
     def _missing(self, option: Option, step: int, since: int | None) -> float:
-        return option.expected(self._utility.missing, step, since)
+        return option.chance * option.expected(self._utility.missing, step, since)
 
     def _running(self, step: int, since: int | None) -> Iterator[tuple[str, float]]:
         if since is None:
@@ -165,13 +171,17 @@ class _Tables:
             return
         for number, option in enumerate(self._problem.options, 1):
             for outcome, gain in enumerate(self._gained(option, since, step)):
-                yield f"{_at(step, since)} & last={number} & outcome={outcome}", self._run(step, gain)
+                yield f"{_at(step, since)} & last={number} & outcome={outcome}", self._run_after(option, step, gain)
 
     def _gained(self, option: Option, started: int, step: int) -> Branches:
         """Above today's quality. As in the FID, a chain of adaptations stands for one on all their data."""
         return option.branches(step if option.varies else started, None) or [self._nothing] * len(
             BRANCH_PROBABILITIES
         )
+
+    def _run_after(self, option: Option, step: int, gained: Gain) -> float:
+        rejected = self._run(step, self._nothing) if option.chance < 1 else 0.0
+        return option.chance * self._run(step, gained) + (1 - option.chance) * rejected
 
     def _run(self, step: int, gained: Gain) -> float:
         return float(self._utility.running(step, gained))

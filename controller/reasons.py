@@ -14,7 +14,8 @@ def _prospect(prospect: Prospect, decision: Decision) -> str:
     subject = f"{prospect.tactic} on {prospect.new:,} new examples of {prospect.domain}"
     if decision.course:
         gains = ", ".join(f"{gain.median:+.1f} {metric}" for metric, gain in prospect.gain.items())
-        outlook = f"For {prospect.tactic}, the predicted gain is {gains}."
+        chance = f"{prospect.promotion:.0%}"
+        outlook = f"For {prospect.tactic}, the predicted gain is {gains}, and its chance at the gate {chance}."
     elif prospect.exploring:
         outlook = f"Exploring: {prospect.exploring}. For {subject}, its prior stands in for a prediction."
     else:

@@ -39,6 +39,8 @@ class Prospect(BaseModel):
     latency_steps: int
     exploring: str | None
     """Why the tactic's prior stands in for a prediction, if it does."""
+    promotion: float | None = None
+    """On a stream: the chance that the gate lets it through. The gains are those if it does."""
     features: dict[str, Features]
     basis: dict[str, str]
     """For each tested domain, which FIP answered."""

@@ -27,7 +27,7 @@ class Scheduler:
         if tactic not in (None, NOP):
             system.tactics[str(tactic)].take_back()
             if system.spec.served_elsewhere:
-                fault = f"{system.spec.name} is served elsewhere. Adapt it there, then run 'tunegate systems retrained'."
+                fault = f"{system.spec.name} is served elsewhere. Adapt it there: see 'tunegate systems retrained'."
                 raise TunegateError(fault, 409)
         decision = Decision(system=system.spec.name, trigger="request", state="queued", domain=domain)
         if tactic == NOP:

@@ -21,7 +21,7 @@ class WhatIf:
     def of(
         cls, given: Mapping[str, float], spec: Spec, tactics: Collection[str], metrics: Sequence[str]
     ) -> "WhatIf":
-        """`options` are those that the system's utility reads."""
+        """A name is `TACTIC.METRIC`, `TACTIC.cost`, `TACTIC.latency`, or an option that the utility reads."""
         by_tactic: dict[str, dict[str, float]] = {}
         for name, value in given.items():
             tactic, _, aspect = name.rpartition(".")
@@ -60,7 +60,8 @@ class WhatIf:
 
         changed = replace(option, price=price, latency=latency, late=late)
         shown = found.prospect.gain | {metric: Forecast(it, it, it) for metric, it in gains(0).items()}
-        update = {"price": price, "latency_steps": latency, "gain": shown}
+        update: dict[str, object] = {"price": price, "latency_steps": latency, "gain": shown}
         if assumed:
-            changed = replace(changed, branches=branches, spread=None)
+            changed = replace(changed, branches=branches, spread=None, chance=1.0)
+            update["promotion"] = found.prospect.promotion and 1.0
         return Opportunity(found.prospect.model_copy(update=update), changed)

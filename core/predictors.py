@@ -90,4 +90,4 @@ class Predictor(Protocol):
     def name(self) -> str: ...
 
     def gains(self, question: Question) -> Forecasts:
-        """What the tactic's version gains over the served one."""
+        """What the tactic's version gains over the served one, if the gate promotes it."""

@@ -110,6 +110,8 @@ def plugin_commands(build: Callable[[Any], PartT]) -> tuple[list[PartT], dict[st
     """What `build` makes of each Typer application that plugins offer, and why any plugin was set aside."""
 
     def built(entry: EntryPoint) -> list[PartT]:
+        if (hung := _hanging.get(entry.value)) and not hung.ended():
+            raise hung
         return [build(app) for apps in _manager(entry).hook.commands() for app in apps]
 
     found, set_aside = [], {}

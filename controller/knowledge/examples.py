@@ -49,7 +49,8 @@ class Examples:
             rows = sql.execute(
                 """SELECT id, key, context, input, label, EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?2)
                 OR EXISTS (SELECT 1 FROM tried_inputs WHERE (system, key, base)=(?1, it.key, ?2))
-                FROM examples AS it INDEXED BY examples_by_date WHERE system=?1 ORDER BY dated DESC, id DESC LIMIT ?3""",
+                FROM examples AS it INDEXED BY examples_by_date WHERE system=?1
+                ORDER BY dated DESC, id DESC LIMIT ?3""",
                 (spec.name, spec.base, most),
             ).fetchall()[::-1]
             [(count,)] = sql.execute("SELECT count(*) FROM examples WHERE system=?", (spec.name,))

@@ -1,7 +1,6 @@
 """A live stream's AID: each decision's root, with the quality that followed as far as labels have come."""
 
 import itertools
-from collections.abc import Mapping
 
 from tunegate.controller.streams.roots import Track
 from tunegate.controller.workspace import System, Workspace
@@ -25,11 +24,11 @@ def own_rows(workspace: Workspace, system: System) -> list[tuple[Impact, str | N
 
 
 def with_outcomes(workspace: Workspace, system: System) -> list[Impact]:
-    tracks: Mapping[str | None, Track] = {**workspace.knowledge.steps.tracks(system.spec)}
+    tracks = workspace.knowledge.steps.tracks(system.spec)
 
     def filled(row: Impact, version: str | None) -> Impact:
         waiting, adapted = (
-            following(tracks.get(it, {}), int(row.features["step"])) for it in (row.parent, version)
+            following(tracks.get(it or "", {}), int(row.features["step"])) for it in (row.parent, version)
         )
         return row.model_copy(update={"waiting": waiting, "adapted": adapted})
 

@@ -11,6 +11,7 @@ from tunegate.controller.records import Prospect
 from tunegate.core import NOP, Features, Forecast, Impact, Question, Spec, Tactic, Terms, Utility
 from tunegate.core.records import GENERAL
 from tunegate.fip.durations import expected_seconds
+from tunegate.fip.streams.promotion import chance_of_promotion
 from tunegate.fip.streams.ripple import Ripple
 
 _BUILT_IN = Ripple()
@@ -72,6 +73,7 @@ class Foresight:
             lambda step, since: table[step] if since is None else None,
             late=late,
             varies=True,
+            chance=chance_of_promotion(question.features, question.impacts) if basis == _BUILT_IN.name else 1.0,
         )
         prospect = Prospect(
             tactic=question.tactic,
@@ -83,6 +85,7 @@ class Foresight:
             seconds=terms.seconds,
             latency_steps=latency,
             exploring=None,
+            promotion=option.chance,
             features={GENERAL: question.features},
             basis={GENERAL: basis},
             forecasts={metric: {GENERAL: it} for metric, it in gains[0].items()},

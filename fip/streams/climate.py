@@ -14,7 +14,7 @@ _MOST_STEPS = 100
 
 def climate_features(past: Sequence[Features], delay: int, horizon: int) -> Features:
     """`delay` steps lie between the last of the past and step 0 of the forecast."""
-    found = {}
+    found = Features()
     for name, latest in past[-1].items() if past else ():
         series = tuple(step[name] for step in past[-_MOST_STEPS:] if name in step)
         ahead = _forecast(series, delay + horizon)[delay:]

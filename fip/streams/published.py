@@ -76,7 +76,9 @@ class Aip(Published):
 
     def _fit(self, adapting: bool) -> list[Any]:
         cases, after = self._outcomes(adapting, 0)
-        changes = (after - self._now(cases)).T if len(cases) >= LEAST_ROWS else []
+        if len(cases) < LEAST_ROWS:
+            return []
+        changes = (after - self._now(cases)).T
         return [RandomForestRegressor(_TREES, random_state=0).fit(self._table(cases), each) for each in changes]
 
     def _table(self, cases: Sequence[Features]) -> Any:
@@ -117,4 +119,4 @@ class LookAhead(Published):
     def _terms(self, cases: Sequence[Features], state: Values, step: int) -> Values:
         ahead = {name: f"forecast.{name.removeprefix('climate.')}.{step}" for name in self._climate}
         climate = [[case.get(later, case.get(name, 0.0)) for name, later in ahead.items()] for case in cases]
-        return np.c_[state, np.array(climate).reshape(len(cases), -1), np.ones(len(cases))]
+        return np.column_stack([state, np.array(climate), np.ones(len(cases))])

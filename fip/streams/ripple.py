@@ -1,35 +1,36 @@
-"""Root look-ahead predictors (the thesis, section 5.5.1) that start from a prior, so they need no history.
-
-Each look-ahead has a linear model of what is known at the root. Its prior coefficients are corrected first by the
-rows of all look-aheads and then by its own.
-"""
+"""Root look-ahead predictors (the thesis, section 5.5.1) that start from a prior, so they need no history."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tunegate.core import Features, Forecast, Forecasts, Impact, Question
-from tunegate.fip.streams.scale import angle, angle_of, score
+from tunegate.core import Forecast, Forecasts, Impact, Question
+from tunegate.fip.feature_sets import among
+from tunegate.fip.regressors import Values
+from tunegate.fip.streams.lines import Prior, fitted
+from tunegate.fip.streams.scale import angle, score
 
-Values = NDArray[np.float64]
-
-_NORMAL = NormalDist()
-_95TH = _NORMAL.inv_cdf(0.95)
+_95TH = NormalDist().inv_cdf(0.95)
+_PERCENTILES = np.array([-_95TH, 0, _95TH])
 _MOST_ROWS = 1500
+_ROWS_FOR_NOISE = 8
 _LEAST_NOISE = 0.002
-_ROWS_THAT_THE_PRIOR_IS_WORTH = 6
 
-# The way back to the usual quality, the part of it that is mere noise, the test set's lead, a trend, and the climate.
-_COURSE = np.array([0.3, 0.5, 0.2, 0.0, 0.0]), np.array([0.2, 0.2, 0.15, 0.3, 0.2])
-# The promised gain, what waiting will win back anyway, and a constant.
-_GAIN = np.array([0.75, -0.15, 0.0]), np.array([0.25, 0.15, 0.5])
-_DOUBT_OF_A_STATED_PRIOR = 1.0
+# Prior coefficients, and their standard deviations.
+_COURSE = {
+    "way back to the usual": (0.15, 0.3),
+    "its part that is noise": (0.7, 0.4),
+    "test set's lead": (0.15, 0.2),
+}
+_TREND, _CLIMATE = (0.0, 0.3), (0.0, 2.0)
+_PROMISED = {"promise": (0.85, 0.25), "test set's luck": (0.3, 0.2), "way back to fresh": (0.15, 0.15)}
+_STATED, _CONSTANT = (1.0, 1.0), (0.0, 0.6)
+
+_DOUBT = 1.0
 _FADING = 0.95
-_REAL_OVER_SKETCH = 0.3  # in standard errors
-_CHANCES_OF_THE_BRANCHES = 0.91, 0.5, 0.09
+_SPREAD = 1.2, 0.2
 
 
 class Ripple:
@@ -37,136 +38,102 @@ class Ripple:
 
     def course(self, question: Question) -> Forecasts:
         steps: list[dict[str, Forecast]] = [{} for _ in range(question.horizon)]
-        rows = [row for row in question.impacts if row.waiting][-_MOST_ROWS:]
         for metric in question.prior:
-            now, noise = angle_of(question.features[f"now.{metric}"]), _noise(question.features, metric)
-            spreads = 1.2 * noise * np.sqrt(1 + 0.15 * np.arange(question.horizon))
-            known = [row for row in rows if f"now.{metric}" in row.features and metric in row.waiting[0]]
-            changes = [_track(row.waiting, metric) - angle_of(row.features[f"now.{metric}"]) for row in known]
-            medians, spreads = _fitted(_of_course, question, metric, known, changes, _COURSE, spreads)
-            for step, median, spread in zip(steps, medians, spreads, strict=True):
-                step[metric] = Forecast(*score(now + median + np.array([-_95TH, 0, _95TH]) * spread).tolist())
+            roots = _Roots(question, metric, [row for row in question.impacts if row.waiting])
+            now, noise, ahead = roots.level("now.{}"), roots.noise, np.arange(question.horizon)
+            terms: list[Values | float] = [
+                *roots.course_terms(),
+                noise,
+                *(noise * each for each in roots.climate_changes()),
+            ]
+            beliefs = [*_COURSE.values(), _TREND, *[_CLIMATE] * (len(terms) - 4)]
+            real = roots.tracks([row.waiting for row in roots.rows]) - now[1:]
+            medians, spreads = roots.fitted(
+                terms, real, beliefs, _SPREAD[0] * noise * np.sqrt(1 + _SPREAD[1] * ahead)
+            )
+            for step, found in zip(steps, now[0] + medians[:, None] + np.outer(spreads, _PERCENTILES), strict=True):
+                step[metric] = Forecast(*score(found).tolist())
         return steps
 
     def gains(self, question: Question) -> Forecasts:
-        """Nothing is gained where the gate would reject, so an unlikely promotion empties the lower branches."""
         steps: list[dict[str, Forecast]] = [{} for _ in range(question.horizon)]
-        rows, features = question.impacts[-_MOST_ROWS:], question.features
-        promoted = _chance_of_promotion(features, rows) > np.array(_CHANCES_OF_THE_BRANCHES)
-        for metric, prior in question.prior.items():
-            known = [row for row in rows if f"now.{metric}" in row.features and metric in row.gains]
-            means, doubts = _GAIN[0].copy(), _GAIN[1].copy()
-            test, noise = features[f"quality.{metric}.test"], _noise(features, metric)
-            if f"promise.{metric}" in features:
-                spread = np.hypot(0.7 * noise, 0.2 * _promise(features, metric, prior))
-            else:
-                means[:2], doubts[0] = (1, 0), _DOUBT_OF_A_STATED_PRIOR
-                spread = (angle_of(test + prior.high) - angle_of(test + prior.low)) / (2 * _95TH)
-            leads = [_leads(row, metric) for row in known]
-            spreads = np.full(question.horizon, spread)
-            medians, spreads = _fitted(_of_gain, question, metric, known, leads, (means, doubts), spreads)
-            for number, step in enumerate(steps):
-                level = question.waiting[number][metric].median
-                after = score(angle_of(level) + medians[number] + np.array([-_95TH, 0, _95TH]) * spreads[number])
-                step[metric] = Forecast(*np.where(promoted, after - level, 0.0).tolist())
+        for metric in question.prior:
+            medians, spreads = _leads(question, metric)
+            levels = np.array([[step[metric].median] for step in question.waiting[: question.horizon]])
+            after = score(angle(levels) + medians[:, None] + np.outer(spreads, _PERCENTILES))
+            for step, found in zip(steps, (after - levels).tolist(), strict=True):
+                step[metric] = Forecast(*found)
         return steps
 
 
-def _noise(features: Features, metric: str) -> float:
-    return max(_LEAST_NOISE, features.get(f"noise.{metric}", 0.0))
+class _Roots:
+    """One metric at the root that is asked about, and then at those of the rows. Each array has a line for each."""
+
+    def __init__(self, question: Question, metric: str, rows: Sequence[Impact]) -> None:
+        self._metric, self._horizon = metric, question.horizon
+        self.rows = [row for row in rows[-_MOST_ROWS:] if f"now.{metric}" in row.features]
+        self._cases = [question.features, *(row.features for row in self.rows)]
+        lately = [it[f"noise.{metric}"] for it in (self._cases[0], *self._cases[1:][-_ROWS_FOR_NOISE:])]
+        self.noise = max(_LEAST_NOISE, float(np.median(lately)))
+
+    def values(self, name: str, otherwise: float = np.nan) -> Values:
+        return np.array([[case.get(name.format(self._metric), otherwise)] for case in self._cases])
+
+    def level(self, name: str) -> Values:
+        return angle(self.values(name))
+
+    def course_terms(self) -> list[Values]:
+        now = self.level("now.{}")
+        back = self.level("usual.{}") - now
+        return [back, back / (1 + (back / (2 * self.noise)) ** 2), self.level("quality.{}.test") - now]
+
+    def climate_changes(self) -> list[Values]:
+        changes = []
+        for name in among(self._cases[0], ("climate.",)):
+            forecasts = [f"forecast.{name.removeprefix('climate.')}.{step}" for step in range(self._horizon)]
+            ahead = np.array([[case.get(it, np.nan) for it in forecasts] for case in self._cases])
+            latest = np.array([[case.get(name) or np.nan] for case in self._cases])
+            changes.append(np.nan_to_num(ahead / latest - 1).clip(-1, 1))
+        return changes
+
+    def tracks(self, tracks: Sequence[Sequence[dict[str, float]]]) -> Values:
+        found = np.full((len(tracks), self._horizon), np.nan)
+        for line, steps in zip(found, tracks, strict=True):
+            line[: len(steps)] = [step.get(self._metric, np.nan) for step in steps[: self._horizon]]
+        return angle(found)
+
+    def fitted(
+        self, terms: Sequence[Values | float], real: Values, beliefs: Sequence[tuple[float, float]], spreads: Values
+    ) -> tuple[Values, Values]:
+        table = np.stack([np.broadcast_to(each, (len(self._cases), self._horizon)) for each in terms], -1)
+        # A study has many rows for one step, and all saw the same luck.
+        repeats = Counter(row.features.get("step") for row in self.rows)
+        weights = np.array([1 / repeats[row.features.get("step")] for row in self.rows])
+        return fitted(table[0], np.nan_to_num(table[1:]), real, weights, Prior(*np.array(beliefs).T, spreads))
 
 
-def _track(steps: Sequence[dict[str, float]], metric: str) -> Values:
-    return angle([step.get(metric, np.nan) for step in steps])
+def _leads(question: Question, metric: str) -> tuple[Values, Values]:
+    """Of the tactic's version over the served one, as angles."""
+    roots, prior = _Roots(question, metric, question.impacts), question.prior[metric]
+    scores, noise = roots.values("quality.{}.test"), roots.noise
+    test, fading = angle(scores), _FADING ** np.arange(question.horizon)
+    promised = angle(scores + roots.values("promise.{}", prior.median)) - test
+    if f"promise.{metric}" in question.features:
+        # The test set is small, so a lead of the size of the noise says little.
+        clear = promised**3 / (promised**2 + _DOUBT * noise**2)
+        expected = roots.level("now.{}") + np.tensordot([it for it, _ in _COURSE.values()], roots.course_terms(), 1)
+        terms, beliefs = [clear, test - expected, roots.level("fresh.{}") - expected], [*_PROMISED.values()]
+        spread = np.hypot(0.7 * noise, 0.2 * promised[0])
+    else:
+        terms, beliefs = [promised], [_STATED]
+        spread = (angle(scores[0] + prior.high) - angle(scores[0] + prior.low)) / (2 * _95TH)
 
-
-def _promise(features: Features, metric: str, prior: Forecast) -> float:
-    test = features[f"quality.{metric}.test"]
-    return angle_of(test + features.get(f"promise.{metric}", prior.median)) - angle_of(test)
-
-
-def _leads(row: Impact, metric: str) -> Values:
-    """Until the labels of later steps come, the lead at the gate stands for them."""
-    test = row.features[f"quality.{metric}.test"]
-    if not row.adapted:
-        return np.array([angle_of(test + row.gains[metric]) - angle_of(test)])
-    if not row.waiting:  # a model that is served elsewhere answers no more once it is replaced
-        return _track(row.adapted, metric) - angle_of(row.features[f"now.{metric}"])
-    steps = min(len(row.adapted), len(row.waiting))
-    return _track(row.adapted[:steps], metric) - _track(row.waiting[:steps], metric)
-
-
-def _of_course(question: Question, features: Features, metric: str) -> Values:
-    now, noise = angle_of(features[f"now.{metric}"]), _noise(features, metric)
-    back = angle_of(features[f"usual.{metric}"]) - now
-    test = angle_of(features[f"quality.{metric}.test"]) - now
-    terms = np.tile([back, back / (1 + (back / (2 * noise)) ** 2), test, noise, 0], (question.horizon, 1))
-    for name in (it.removeprefix("climate.") for it in features if it.startswith("climate.")):
-        if latest := features[f"climate.{name}"]:
-            ahead = [features.get(f"forecast.{name}.{step}", latest) for step in range(question.horizon)]
-            terms[:, -1] += noise * (np.array(ahead) / latest - 1).clip(-1, 1)
-    return terms
-
-
-def _of_gain(question: Question, features: Features, metric: str) -> Values:
-    back = angle_of(features[f"usual.{metric}"]) - angle_of(features[f"quality.{metric}.test"])
-    promised = _promise(features, metric, question.prior[metric])
-    return np.outer(_FADING ** np.arange(question.horizon), [promised, back, _noise(features, metric)])
-
-
-def _fitted(
-    terms: Callable[[Question, Features, str], Values],
-    question: Question,
-    metric: str,
-    rows: Sequence[Impact],
-    outcomes: Sequence[Values],
-    prior: tuple[Values, Values],
-    spreads: Values,
-) -> tuple[Values, Values]:
-    """For each look-ahead, the median and the standard deviation."""
-    asked, (means, doubts) = terms(question, question.features, metric), prior
-    if not rows:
-        return asked @ means, spreads
-    known = np.array([terms(question, row.features, metric) for row in rows])
-    real = np.full(known.shape[:2], np.nan)
-    for place, outcome in enumerate(outcomes):
-        real[place, : len(outcome)] = outcome[: question.horizon]
-    # A study has many rows for one step, and all saw the same luck.
-    repeats = Counter(row.features.get("step") for row in rows)
-    weights = np.isfinite(real) / np.array([[repeats[row.features.get("step")]] for row in rows])
-    real, noise = np.nan_to_num(real), 1.5 * np.array([[_noise(row.features, metric)] for row in rows])
-
-    def corrected(start: Values, doubt: Values, shares: Values) -> Values:
-        found = start
-        for _ in range(3):  # a sudden drift is an outlier, and must not pull the line
-            trust = (shares / (noise**2 + (real - known @ found) ** 2 / 4))[..., None] * known
-            precision = np.einsum("rsi,rsj->ij", trust, known) + np.diag(doubt**-2)
-            found = np.linalg.solve(precision, np.einsum("rsi,rs->i", trust, real) + start / doubt**2)
-        return found
-
-    pooled = corrected(means, doubts, weights / (weights > 0).sum(1, keepdims=True).clip(min=1))
-    medians, spreads = np.zeros(question.horizon), spreads.copy()
-    for step in range(question.horizon):
-        own = corrected(pooled, doubts / 3, weights * (np.arange(question.horizon) == step))
-        medians[step] = asked[step] @ own
-        if count := weights[:, step].sum():
-            errors = np.abs(real[:, step] - known[:, step] @ own)
-            measured = np.quantile(errors, 0.68, weights=weights[:, step], method="inverted_cdf")
-            spreads[step] += (measured - spreads[step]) * count / (count + _ROWS_THAT_THE_PRIOR_IS_WORTH)
-    return medians, spreads
-
-
-def _chance_of_promotion(features: Features, rows: Sequence[Impact]) -> float:
-    """From how clearly the sketch leads on the test set, and how often that was borne out."""
-
-    def by_sketch(found: Features, shift: float) -> float:
-        return _NORMAL.cdf(found["promise.certainty"] + shift - _95TH)
-
-    if "promise.certainty" not in features:
-        return (1 + sum(row.promoted for row in rows)) / (1 + len(rows))
-    shift = _REAL_OVER_SKETCH
-    if known := [row for row in rows if "promise.certainty" in row.features]:
-        chances = np.array([by_sketch(row.features, shift) for row in known])
-        surprise = sum(row.promoted for row in known) - chances.sum()
-        shift += surprise / (1 + 1.6 * np.sum(chances * (1 - chances)))
-    return by_sketch(features, shift)
+    waiting = roots.tracks([row.waiting for row in roots.rows])
+    # A model that is served elsewhere answers no more once it is replaced.
+    waiting = np.where(np.isnan(waiting).all(1, keepdims=True), roots.level("now.{}")[1:], waiting)
+    real = roots.tracks([row.adapted for row in roots.rows]) - waiting
+    # Until the labels of later steps come, the lead at the gate stands for them.
+    at_gate = angle(scores[1:, 0] + [row.gains.get(metric, np.nan) for row in roots.rows]) - test[1:, 0]
+    real[:, 0] = np.where(np.isnan(real[:, 0]), at_gate, real[:, 0])
+    spreads = np.full(question.horizon, max(noise / 4, spread.item()))
+    return roots.fitted([each * fading for each in (*terms, noise)], real, [*beliefs, _CONSTANT], spreads)

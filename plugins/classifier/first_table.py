@@ -28,7 +28,12 @@ def new_setup(name: str, chosen: Options) -> Setup:
     if not (rarer := min(positives, len(units) - positives)):
         raise TunegateError(f"{chosen.table} has no whole rows of both classes of {schema.label!r}.")
     step, rows = _step(chosen, units, max(_LEAST_ROWS_A_STEP, _RARER_A_STEP * len(units) // rarer))
-    fixed = {"schema": schema, "step": step, "rows_a_step": rows, "origin": _origin(step, units[0])}
+    fixed: dict[str, object] = {
+        "schema": schema,
+        "step": step,
+        "rows_a_step": rows,
+        "origin": _origin(step, units[0]),
+    }
     if "window" not in chosen.model_fields_set:
         fixed["window"] = min(2_000_000, max(chosen.window, _STEPS_IN_VIEW * rows))
     if schema.score:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SOFTNESS = 0.2  # in log odds
+_STEP_SHARE = 1 / 3
 
 
 def confusion(outputs: Sequence[Any], examples: Sequence[Example]) -> NDArray[np.float64]:
@@ -21,7 +22,7 @@ def confusion(outputs: Sequence[Any], examples: Sequence[Example]) -> NDArray[np
     import numpy as np
 
     cells = [2 * each.label + output[0] for output, each in zip(outputs, examples, strict=True)]
-    return np.eye(4)[np.array(cells, int)]
+    return np.eye(4).take(np.array(cells, int), axis=0)
 
 
 def rates(totals: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
@@ -47,7 +48,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class KeptSla:
-    """For each rate, half is a soft step at its threshold and half is the rate. Their penalties weigh the two.
+    """For each rate, a third is a soft step at its threshold and the rest the rate. Their penalties weigh the two.
 
     A hard step would call every model that misses a threshold equally bad, and any that just meets it safe.
     """
@@ -77,6 +78,6 @@ class KeptSla:
         for name, (least, _) in terms.items():
             width = _SOFTNESS * np.sqrt(least * (100 - least)) / 100
             kept = 50 + 50 * np.tanh((angle(found[name]) - angle(least)) / width)
-            parts.append((kept + found[name]) / 2)
+            parts.append(_STEP_SHARE * kept + (1 - _STEP_SHARE) * found[name])
         weights = [penalty for _, penalty in terms.values()]
         return np.asarray(np.average(parts, axis=0, weights=weights if any(weights) else None))

@@ -14,7 +14,7 @@ from tunegate.plugins.tabular.schema import Schema
 _MOST_ROWS = 1000
 _MOST_COLUMNS_NAMED = 50
 _DECILES = np.arange(1, 10) / 10
-_UPPER_TAIL = np.r_[_DECILES, 0.95, 0.98, 0.99]
+_UPPER_TAIL = np.array([*_DECILES, 0.95, 0.98, 0.99])
 
 RowT = TypeVar("RowT")
 

@@ -33,10 +33,10 @@ def train(
         counts = f"{labels.sum():,} positive and {len(labels) - labels.sum():,} negative"
         raise TunegateError(f"{counts} rows are too few to learn from")
     if sketch:
-        parts = [_sample(part, weights) for part in parts]
+        parts = [parts[0], *(_sample(part, weights) for part in parts[1:])]
     negatives, taught = parts[0], np.sort(np.concatenate(parts[1:]))
 
-    rows = [examples[place].input for place in taught]
+    rows = [examples[place].input for place in taught.tolist()]
     lesson = learners.Lesson(setup, rows, labels[taught], weights[taught] / weights[taught].mean(), threads, seed)
     if setup.train and not sketch:
         model = Classifier(learners.users_own(lesson), 0, threads)
@@ -44,7 +44,7 @@ def train(
         model = Classifier(learners.logistic(lesson), 0, threads)
     else:
         model = Classifier(learners.trees(lesson, sketch=sketch), 0, threads)
-    scores = model.scores([examples[place].input for place in negatives])
+    scores = model.scores([examples[place].input for place in negatives.tolist()])
     share = _aim(setup, 1 - labels.mean(), len(negatives))
     return model.at(np.quantile(scores, 1 - share, weights=weights[negatives], method="inverted_cdf"))
 

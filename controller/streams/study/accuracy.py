@@ -1,4 +1,4 @@
-"""How well a stream's quality can be foreseen. The first half of its decisions is learned from, the second asked."""
+"""How well a stream's quality can be foreseen, in the second half of its decisions from the first."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
