@@ -101,7 +101,10 @@ class Registry:
                     raise TunegateError(f"its {sort} {type(part).__name__} lacks {', '.join(lacking)}")
                 if hook == "tactics":
                     checked_answer("prior", part.prior)
-                if part.name == NOP or part.name in self._catalogs[hook]:
+                if not (isinstance(part.name, str) and hasattr(getattr(part, "kinds", ()), "__contains__")):
+                    raise TunegateError(f"its {sort} {type(part).__name__} has an unusable name or kinds")
+                twice = sum(getattr(each, "name", None) == part.name for each in provided[hook]) > 1
+                if twice or part.name in (NOP, *self._catalogs[hook]):
                     raise TunegateError(f"there is a {sort} {part.name!r} already")
         return provided
 
