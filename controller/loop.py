@@ -121,6 +121,8 @@ def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -
     try:
         recipe = execute(workspace, system, tactic.part, situation, prospect.parent, version, id)
         seconds = time.monotonic() - started
+        # A recipe that cannot be stored is the tactic's fault too.
+        Version(name=version, parent="", domain="", tactic="", decision=id, recipe=recipe).model_dump_json()
         for domain in seen.tests:
             seen.scored(version, domain)
     except Exception as error:
