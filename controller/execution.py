@@ -16,7 +16,6 @@ from tunegate.core.snapshot import say_adapting, version_folder
 
 _NICENESS = 10
 _GPU_SHARE = 0.25
-_GRACE_SECONDS = 120  # to start a worker, and to save
 _REPORT_SECONDS = 0.5
 _PROGRESS = "progress.json"
 
@@ -48,7 +47,8 @@ def execute(
         max_calls=1,  # a worker cannot regain its priority, and its memory is best given back
     )(_work)
     result = task.remote(store, tactic, situation, parent, version, workspace.threads, seed, system.activity)
-    deadline = time.monotonic() + situation.time_cap_seconds + _GRACE_SECONDS
+    grace = 2 * workspace.settings.plugin_seconds  # to start a worker, and to save
+    deadline = time.monotonic() + situation.time_cap_seconds + grace
     while not ray.wait([result], timeout=_REPORT_SECONDS)[0]:
         say_adapting(store)
         system.activity = store.read(_PROGRESS, Activity)

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from tunegate.core import TunegateError
 from tunegate.core.answers import checked_answer
@@ -21,6 +21,18 @@ logger = logging.getLogger(__name__)
 
 class SetAside(TunegateError):
     pass
+
+
+class Broken:
+    """Stands in for a monitor that could not be made."""
+
+    def __init__(self, fault: str) -> None:
+        self._fault = fault
+
+    def split(self, *_: object) -> NoReturn:
+        raise SetAside(self._fault, 503)
+
+    drift = split
 
 
 class Guarded:

@@ -4,12 +4,12 @@ import threading
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel
 
 from tunegate.controller.experience import Experience
-from tunegate.controller.guard import Guarded
+from tunegate.controller.guard import Broken, Guarded
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.registration import metrics_of, tenant_specs, utility_of
 from tunegate.core import (
@@ -24,7 +24,9 @@ from tunegate.core import (
     Utility,
 )
 from tunegate.core.access import system_name, tenant_of
+from tunegate.core.errors import describe
 from tunegate.core.home import Home
+from tunegate.core.patience import within
 from tunegate.core.registry import Catalog, Registry
 from tunegate.core.settings import Mode, SystemSettings, usable_cores
 from tunegate.core.snapshot import read_snapshot
@@ -151,7 +153,11 @@ class Workspace:
         chosen = registry.predictors.get(table.predictor or "")
         predictor = guarded(chosen, "predictor") if chosen else None
         sources = [guarded(it, "feature") for it in registry.features.values() if spec.kind in it.kinds]
-        monitor = kind.monitor(spec, Home(settings).cache / spec.name)
+        try:
+            patience = settings.loop.time_cap_seconds + settings.plugin_seconds
+            monitor = within(patience, lambda: kind.monitor(spec, Home(settings).cache / spec.name))
+        except Exception as error:  # it is still served, and the other systems still learn
+            monitor = cast(Monitor, Broken(f"its monitor cannot be made: {describe(error)}"))
         return System(
             spec=spec,
             mode="advise" if spec.served_elsewhere else table.mode or settings.mode,

@@ -100,6 +100,7 @@ class SystemKind(Protocol):
 
     - `utility`: the name of its systems' utility, in place of the setting `loop.utility`.
     - `rows(spec)`: its `Rows`. Without, inputs and outputs are passed as they are.
+    - `sample()`: options and examples, on which `tunegate plugins check` tries it.
     """
 
     @property

@@ -24,12 +24,12 @@ _COURSE = {
     "its part that is noise": (0.7, 0.4),
     "test set's lead": (0.15, 0.2),
 }
-_TREND, _CLIMATE = (0.0, 0.3), (0.0, 2.0)
-_PROMISED = {"promise": (0.85, 0.25), "test set's luck": (0.3, 0.2), "way back to fresh": (0.15, 0.15)}
-_STATED, _CONSTANT = (1.0, 1.0), (0.0, 0.6)
+_TREND, _CLIMATE = (0.0, 0.1), (0.0, 2.0)
+_PROMISED = {"promise": (0.75, 0.25), "test set's luck": (0.3, 0.2), "way back to fresh": (0.25, 0.15)}
+_STATED, _CONSTANT = (1.0, 1.0), (0.0, 0.25)
 
 _DOUBT = 1.0
-_FADING = 0.95
+_FADING = 0.9
 _SPREAD = 1.2, 0.2
 
 

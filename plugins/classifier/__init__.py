@@ -1,10 +1,10 @@
 """Binary classifiers of table rows, served here or elsewhere, with their tactics, metrics and utility."""
 
 from tunegate.core import Metric, SystemKind, Tactic, Utility, hookimpl
+from tunegate.plugins.classifier.adapting import Replace, Retrain
+from tunegate.plugins.classifier.confusion import KeptSla, Rate
 from tunegate.plugins.classifier.kinds import ClassifierKind, ExternalKind
-from tunegate.plugins.classifier.metrics import KeptSla, Rate
 from tunegate.plugins.classifier.sla import SlaUtility
-from tunegate.plugins.classifier.tactics import Replace, Retrain
 
 
 @hookimpl

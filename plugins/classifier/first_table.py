@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tunegate.core import Example, TunegateError, Unit
-from tunegate.plugins.classifier.metrics import confusion, rates
+from tunegate.plugins.classifier.confusion import confusion, rates
 from tunegate.plugins.classifier.model import Logged
 from tunegate.plugins.classifier.options import Bounds, Options, Setup
 from tunegate.plugins.classifier.steps import seconds_of

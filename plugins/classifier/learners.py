@@ -18,6 +18,7 @@ from tunegate.plugins.classifier.encoding import Encoding, numbers_of
 from tunegate.plugins.classifier.options import Setup
 from tunegate.plugins.classifier.scorers import Logistic, Trees
 
+_CELLS_WORTH_THREADS = 5_000_000  # below it, threads that share their cores mostly wait for each other
 _WHOLE = {"num_iterations": 100, "learning_rate": 0.1, "num_leaves": 15}
 _SKETCH = {"num_iterations": 30, "learning_rate": 0.3, "num_leaves": 12, "max_bin": 63}
 # Without a bound on a leaf's step, a rare class makes boosting diverge.
@@ -43,7 +44,10 @@ def trees(lesson: Lesson, *, sketch: bool = False) -> Trees:
     categorical = [*range(len(encoding.numbers), matrix.shape[1])]
     try:
         booster = lightgbm.train(
-            _ALWAYS | repeatable | chosen | {"num_threads": lesson.threads},
+            _ALWAYS
+            | repeatable
+            | chosen
+            | {"num_threads": lesson.threads if matrix.size >= _CELLS_WORTH_THREADS else 1},
             lightgbm.Dataset(matrix, lesson.labels, weight=lesson.weights, categorical_feature=categorical),
         )
     except lightgbm.basic.LightGBMError as error:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from tunegate.core import Answers, Example, Features, Split, Timeline
 from tunegate.core.records import GENERAL, MIN_TEST_EXAMPLES
 from tunegate.plugins.classifier import steps
+from tunegate.plugins.classifier.confusion import rates
 from tunegate.plugins.classifier.delay import Verdicts, estimated_confusion, negative_entropy
-from tunegate.plugins.classifier.metrics import rates
 from tunegate.plugins.classifier.options import Estimate, Setup
 from tunegate.plugins.classifier.shifts import column_shifts, score_shift, thinned
 

@@ -1,7 +1,8 @@
 import time
 
+from tunegate.controller.drift import DriftWatch
 from tunegate.controller.intake import Intake
-from tunegate.controller.monitor import DriftWatch, domain_weights
+from tunegate.controller.monitor import domain_weights
 from tunegate.core import Unit
 from tunegate.core.events import RETENTION_SECONDS
 from tunegate.core.records import Feedback, Traffic

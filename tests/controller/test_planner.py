@@ -11,7 +11,7 @@ ODDS = (0.185, 0.63, 0.185)
 NOTHING = {"m": 0.0}
 
 
-def brute_force(problem, step=0, since=None, gained=NOTHING, budget=None):
+def brute_force(problem, step=0, since=None, last=None, budget=None):
     """The expected cost of each move, by walking the whole tree of moves and outcomes."""
     budget = problem.budget if budget is None else budget
     utility = problem.utility
@@ -20,7 +20,14 @@ def brute_force(problem, step=0, since=None, gained=NOTHING, budget=None):
         return sum(p * cost(gain) for p, gain in zip(ODDS, branches, strict=True)) if branches else 0
 
     def missed(at, by=problem.options):
-        return max((mean(utility.missing, option.branches(at, since)) for option in by), default=0)
+        return max((it.chance * mean(utility.missing, it.branches(at, since)) for it in by), default=0)
+
+    def running(at, started=since, landed=last):
+        if not landed:
+            return utility.running(at, NOTHING)
+        option, outcome = landed
+        gain = (option.branches(at if option.varies else started, None) or [NOTHING] * 3)[outcome]
+        return option.chance * utility.running(at, gain) + (1 - option.chance) * utility.running(at, NOTHING)
 
     def best(*state):
         return min(brute_force(problem, *state).values()) if state[0] < problem.horizon else 0
@@ -28,21 +35,28 @@ def brute_force(problem, step=0, since=None, gained=NOTHING, budget=None):
     def start(option):
         lands = step + option.latency
         cost = mean(lambda gain: utility.acting(option.price, gain), option.branches(step, since))
-        cost += sum(missed(at) + utility.running(at, gained) for at in range(step, min(lands, problem.horizon)))
+        cost += sum(missed(at) + running(at) for at in range(step, min(lands, problem.horizon)))
         if lands >= problem.horizon:
             return cost
-        outcomes = option.branches(step, None) or [NOTHING] * 3
-        onward = mean(lambda gain: utility.running(lands, gain) + best(lands + 1, step, gain, budget - 1), outcomes)
-        return cost + missed(lands) - missed(lands, [option]) + onward
 
-    moves = {"nop": missed(step) + utility.running(step, gained) + best(step + 1, since, gained, budget)}
+        def onward(outcome):
+            landed = option, outcome
+            return (1 - option.late) * running(lands, step, landed) + best(lands + 1, step, landed, budget - 1)
+
+        return (
+            cost + missed(lands) - missed(lands, [option]) + option.late * running(lands) + mean(onward, range(3))
+        )
+
+    moves = {"nop": missed(step) + running(step) + best(step + 1, since, last, budget)}
     return moves | {each.name: start(each) for each in problem.options if budget and each.branches(step, since)}
 
 
 @pytest.mark.parametrize("seed", range(120))
 def test_storm_agrees_with_brute_force(seed):
     chance = random.Random(seed)
-    problem = random_problem(seed, chance.randint(1, 6), tactics=chance.randint(0, 3), budget=chance.randint(0, 3))
+    problem = random_problem(
+        seed, chance.randint(1, 6), tactics=chance.randint(0, 3), budget=chance.randint(0, 3), on_a_stream=True
+    )
     expected, found = brute_force(problem), plan(problem)
     assert found.costs == pytest.approx(expected, rel=1e-6)
     assert expected[found.tactic] == pytest.approx(min(expected.values()), rel=1e-6)

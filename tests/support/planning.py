@@ -23,7 +23,7 @@ class Demanding:
         return max(0.0, self.levels[step] - gained["m"])
 
 
-def random_problem(seed, horizon, tactics, budget, possible=0.8):
+def random_problem(seed, horizon, tactics, budget, possible=0.8, on_a_stream=False):
     chance = random.Random(seed)
 
     def option(number):
@@ -34,7 +34,10 @@ def random_problem(seed, horizon, tactics, budget, possible=0.8):
             if chance.random() < possible
         }
         name = f'tactic {number}"]; endmodule'
-        return Option(name, chance.uniform(0, 3), chance.randint(0, 2), lambda *moment: table.get(moment))
+        terms = chance.uniform(0, 3), chance.randint(0, 2), lambda *moment: table.get(moment)
+        if not (on_a_stream and seed % 2):
+            return Option(name, *terms)
+        return Option(name, *terms, late=chance.random(), varies=chance.random() < 0.5, chance=chance.random())
 
     utility = Demanding([chance.uniform(0, 3) for _ in range(horizon)])
     return Problem([option(number) for number in range(tactics)], utility, ["m"], horizon, budget)

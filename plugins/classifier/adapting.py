@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tunegate.core import Features, Forecast, Job, Probe, Recipe, Situation, Terms, TunegateError
-from tunegate.plugins.classifier.metrics import KeptSla, confusion, rates
+from tunegate.plugins.classifier.confusion import KeptSla, confusion, rates
 from tunegate.plugins.classifier.options import Setup, Sla
 
 if TYPE_CHECKING:
