@@ -1,0 +1,1 @@
+"""Quality estimation and system selection."""

@@ -1,0 +1,1 @@
+"""A regular package, or the `tests` that pymfe installs would take its name."""
