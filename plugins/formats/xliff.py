@@ -11,8 +11,11 @@ from tunegate.engine.languages import parse_tag
 from tunegate.plugins.formats.dates import date_if_clear
 from tunegate.plugins.formats.locales import Languages
 from tunegate.plugins.formats.screening import Found, Skip, unless_fuzzy
+from tunegate.plugins.formats.tmx_writer import restored
 from tunegate.plugins.formats.xml_stream import child, language_of, plain_text, records
 
+JOB_FOLDER = "tunegate-job"
+"""A job that we wrote has `original="tunegate-job/DOMAIN/NAME"`."""
 _FINISHED = {"translated", "signed-off", "final"}
 _TRADOS_UNFINISHED = {"Draft", "RejectedTranslation", "RejectedSignOff"}
 _MEMOQ_UNFINISHED = {"NotStarted", "PreTranslated", "PartiallyEdited", "MachineTranslated", "Rejected"}
@@ -43,7 +46,10 @@ def xliff_units(path: Path, languages: Languages) -> Iterator[Found]:
 
 def _pairs(unit: Element, region: str) -> Iterator[Found]:
     context, file_date = unit_context(unit), date_if_clear(_inherited(unit, "date"))
-    for source, target, fuzzy, dated in _segments_2(unit) if local_name(unit) == "unit" else _segments_1(unit):
+    folder, _, rest = _inherited(unit, "original").partition("/")
+    ours = folder == JOB_FOLDER
+    segments = _segments_2(unit) if local_name(unit) == "unit" else _segments_1(unit, ours)
+    for source, target, fuzzy, dated in segments:
         if _inherited(unit, "translate") == "no":
             yield Skip.NOT_TO_TRANSLATE
         elif source is None or target is None:
@@ -52,6 +58,8 @@ def _pairs(unit: Element, region: str) -> Iterator[Found]:
             # Beside inline tags, a `<` of the text must be told from theirs.
             escape = bool(source.findall("*") or target.findall("*"))
             pair = Unit(inline_text(source, escape), inline_text(target, escape), None, context, region, dated)
+            if ours:
+                pair = Unit(restored(pair.input), restored(pair.label), rest.partition("/")[0], *pair[3:])
             if dated is None and file_date is not None:
                 pair = pair._replace(dated=file_date, own_date=False)
             yield unless_fuzzy(pair, fuzzy)
@@ -62,9 +70,12 @@ def _segments_2(unit: Element) -> Iterator[Segment]:
         yield Segment(child(segment, "source"), child(segment, "target"), segment.get("state") == "initial")
 
 
-def _segments_1(unit: Element) -> Iterator[Segment]:
+def _segments_1(unit: Element, ours: bool) -> Iterator[Segment]:
     target = child(unit, "target")
     state = "" if target is None else target.get("state", "")
+    # Our jobs leave empty and in this state, which not every tool updates. A suggestion or a copy is no answer.
+    if ours and target is not None and state == "needs-translation" and not target.get("state-qualifier"):
+        state = state if plain_text(target) == plain_text(child(unit, "source")) else ""
     fuzzy = (
         state == "new"
         or state.startswith("needs-")
