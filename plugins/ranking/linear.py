@@ -16,7 +16,7 @@ class Linear:
     bias: float = 0.0
 
     def __call__(self, columns: Columns) -> Floats:
-        total = np.full(len(next(iter(columns.values()))), self.bias)
+        total = np.full(len(next(iter(columns.values()))), self.bias, np.float64)
         # Not a matrix product, whose rounding can depend on the row and so break a tie.
         for name, weight in self.weights.items():
             total += weight * columns[name]
