@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from tunegate.engine.text.glossary import Glossary
+    from tunegate.engine.text.typography import Typography
 
 Format = Literal["text", "markdown", "html", "xml"]
 
@@ -27,6 +28,8 @@ class TextOptions:
     glossary: Glossary | None = None
     recall: Callable[[str], str | None] | None = None
     """A translation memory: the stored translation of a text, a line or a sentence, if there is one."""
+    typography: Typography | None = None
+    """A house style for what the model writes."""
 
     @property
     def lines_end_sentences(self) -> bool:

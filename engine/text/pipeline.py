@@ -1,6 +1,6 @@
 """From a text to its translation, by way of questions to a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tunegate.engine.languages import primary_language
@@ -8,7 +8,7 @@ from tunegate.engine.segmentation import clause_break
 from tunegate.engine.text.clues import first_clues, further_clues
 from tunegate.engine.text.faults import is_broken, is_cut_short, lost_numbers
 from tunegate.engine.text.options import TextOptions
-from tunegate.engine.text.passage import ANY_MARK, CLOSE, KEY, OPEN, WRAP, Passage
+from tunegate.engine.text.passage import ANY_MARK, CLOSE, KEY, OPEN, WRAP, Mark, Passage
 from tunegate.engine.text.preparation import collapsed, escaper, read, spellable
 from tunegate.engine.text.projection import Span, outline, project, with_layout
 from tunegate.engine.text.recalling import recalled, recalled_as_written
@@ -30,6 +30,8 @@ class Pipeline:
     options: TextOptions
     beams: int
     rank: int = 0
+    untranslated: list[Passage] | None = None
+    """If given, it collects the words that the model failed on."""
 
     def translate(self, text: str) -> Steps[str]:
         if (core := text.strip()) and (found := recalled_as_written(core, self.options)):
@@ -48,11 +50,12 @@ class Pipeline:
         parts = sentences(block, self.speller.source, self.speller.fits, self.options.split_sentences)
         if len(parts) > 1 and (found := self._recalled(block)):
             return found
-        done = yield from together(map(self._sentence, parts))
+        style = self.options.typography
+        done = yield from together(map(self._sentence_to_style if style else self._sentence, parts))
         spaced = [primary_language(side) not in _WRITTEN_WITHOUT_SPACES for side in self._languages]
         if spaced == [False, True]:
             done[:-1] = [it if it.text[-1:].isspace() else Passage(f"{it.text} ", it.marks) for it in done[:-1]]
-        return Passage.join(done)
+        return style.styled(Passage.join(done)) if style else Passage.join(done)
 
     @property
     def _languages(self) -> tuple[str, str]:
@@ -66,8 +69,19 @@ class Pipeline:
         return None
 
     def _sentence(self, sentence: Passage) -> Steps[Passage]:
-        if found := self._recalled(sentence):
-            return found
+        return self._recalled(sentence) or (yield from self._translated(sentence))
+
+    def _sentence_to_style(self, sentence: Passage) -> Steps[Passage]:
+        """A quotation may span sentences, so the block is styled whole. What the model did not write is a mark."""
+        failed: list[Passage] = []
+        found = self._recalled(sentence)
+        done = found or (yield from replace(self, untranslated=failed)._translated(sentence))
+        if not (found or failed):
+            return done
+        before, core, after = peeled(done, signs=False)
+        return Passage.join([before, Passage.of([Mark(WRAP, core.written(escaper(self.options)), "")]), after])
+
+    def _translated(self, sentence: Passage) -> Steps[Passage]:
         escape, glossary = escaper(self.options), self.options.glossary
         lead, source, trail = peeled(sentence)
         words = source.without(WRAP + KEY)
@@ -116,6 +130,8 @@ class Pipeline:
             and (at := clause_break(words.text))
         ):
             return Passage.join((yield from together(map(self._part, words.cut([at])))))
+        if not (doubtful or words.marks) and self.untranslated is not None:
+            self.untranslated.append(words)
         return doubtful or ((yield from self._between_marks(words)) if words.marks else words)
 
     def _can_ask(self, text: str) -> bool:
