@@ -45,7 +45,7 @@ class Router:
         return self._judged(text)[0]
 
     def route_all(self, texts: Sequence[str]) -> list[str | None]:
-        """For one request. Where its texts mostly agree, as a document's do, short doubtful ones follow the rest."""
+        """For one request. Where its texts mostly agree, as in a document, short doubtful ones follow the rest."""
         judged = [self._judged(text) for text in texts]
         votes = Counter(domain for domain, doubtful in judged if not doubtful)
         for common, count in votes.most_common(1):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 _DISCOUNT = 0.5
 _STEPS_A_NAT = 16
 _MOST_WEIGHTS = 2**24
-_WORTH_OF_A_LEAD = 0.3
+_WORTH_OF_A_LEAD = 0.5
 
 
 class Match(NamedTuple):
@@ -55,7 +55,7 @@ class Counts:
         self._keys, self._column = keys.astype(np.uint32), cells % self._width
 
     def table(self, chosen: NDArray[np.bool_]) -> Table:
-        """Of the chosen texts. Absolute discounting lets a small domain expect more that is new than a large one."""
+        """Of the chosen texts. With absolute discounting, a small domain expects more that is new."""
         counts = np.bincount(self._cell_of[np.repeat(chosen, self._sizes)], minlength=len(self._row))
         row, column, counts = (each[counts > 0] for each in (self._row, self._column, counts))
         totals = np.bincount(column, counts, self._width).clip(min=1)

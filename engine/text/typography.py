@@ -52,13 +52,23 @@ class Typography(BaseModel, frozen=True):
 
     def apply(self, text: str) -> str:
         """For plain text. What a translation would keep letter for letter stays as it is."""
-        return "".join(self.styled(block).written(str) for block in blocks(read_prose(text))) if self else text
+        once = self._applied(text) if self else text
+        # A new mark that touches an address may read as part of it, and shift all that follows.
+        return once if once == text or self._applied(once) == once else text
+
+    def _applied(self, text: str) -> str:
+        return "".join(self.styled(block).written(str) for block in blocks(read_prose(text)))
 
     def styled(self, block: Passage) -> Passage:
         """Changes only the text between the marks."""
         if not block.has_words:
             return block
-        block, parts, done = with_ellipses(block), [], 0
+        once = self._edited(block := with_ellipses(block))
+        # Quotation marks among stray punctuation may read differently once changed. Then the reading was a guess.
+        return once if once.text == block.text or self._edited(once).text == once.text else block
+
+    def _edited(self, block: Passage) -> Passage:
+        parts, done = [], 0
         for start, end, convention in spots(block):
             if (wanted := getattr(self, convention)) is not None:
                 parts += [block.text[done:start], wanted]

@@ -32,6 +32,7 @@ _PUNCTUATION = re.compile(
     rf"(?:[:;](?=[{CLOSE}]*+(?:[\s{WRAP}{_QUOTES}]|\Z))|[!?]++(?=[{CLOSE}]*+(?:[\s{WRAP}{_QUOTES}{SIGN}.,…)\]]|\Z)))"
 )
 _PERCENT = re.compile(rf"(?<=\d)([{_SPACES}]?)%(?=[\s{WRAP}{CLOSE}{_QUOTES}.,:;!?…)\]]|\Z)(?! \d)")
+_TRAILS_IN = re.compile(r"(?:\.\.\.|…)\w")
 _QUOTE = re.compile(f"[{_QUOTES}]")
 
 
@@ -113,6 +114,8 @@ def _quotes(text: str) -> Iterator[Spot]:
         before, after = _beside(text, start, -1), _beside(text, end, 1)
         if match[0] == '"' and ('"' in (before, after) or (before.isdigit() and not pending)):  # empty, or inches
             continue
+        if _TRAILS_IN.match(text, end):
+            after = WORD
         if (opens := _opens(match[0], before, after, pending)) is None:
             continue
         pending = [*pending, match[0]] if opens else pending[:-1]
