@@ -10,9 +10,9 @@ from tunegate.engine.routing_table import Counts, Table
 
 _MOST_TEXTS, _MOST_HELD_OUT = 24_000, 8_000
 _FOLDS = 5
-_UNKNOWN = 0.02
+_UNKNOWN = 0.06
 """The share of the known domains' texts that is given up in order to notice other topics."""
-_MOST_UNKNOWN_IN_A_DOMAIN = 0.1
+_MOST_UNKNOWN_IN_A_DOMAIN = 0.15
 
 
 def usable(texts: Sequence[str]) -> list[str]:
