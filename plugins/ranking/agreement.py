@@ -7,11 +7,12 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from tunegate.plugins.ranking.overlap import character_overlaps, f_score, mean_of_others, overlaps
-from tunegate.plugins.ranking.segments import Floats
+from tunegate.plugins.ranking.segments import Columns, Floats
 from tunegate.plugins.ranking.text import Text
 
 
-def agreement(outputs: Sequence[Text]) -> dict[str, Floats]:
+def agreement(outputs: Sequence[Text]) -> tuple[Columns, Floats]:
+    """Also the chrF, from 0 to 1, of each against each."""
     others = max(len(outputs) - 1, 1)
     precision, recall = character_overlaps([output.raw for output in outputs])
     chrf = f_score(precision, recall)
@@ -21,7 +22,7 @@ def agreement(outputs: Sequence[Text]) -> dict[str, Floats]:
     votes = Counter(stem for each in stems for stem in each)
     agreed = {stem for stem, count in votes.items() if count > len(outputs) / 2}
     lengths = np.log([len(output.raw) + 5 for output in outputs])
-    return {
+    columns = {
         "chrF agreement": mean_of_others(chrf),
         "chrF precision": mean_of_others(precision),
         "nearest chrF": (chrf * (1 - np.eye(len(outputs)))).max(1),
@@ -35,3 +36,4 @@ def agreement(outputs: Sequence[Text]) -> dict[str, Floats]:
         "shorter than most": (np.median(lengths) - lengths).clip(0),
         "longer than most": (lengths - np.median(lengths)).clip(0),
     }
+    return columns, chrf

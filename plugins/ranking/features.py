@@ -4,26 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tunegate.core import Metric
 from tunegate.plugins.ranking.agreement import agreement
 from tunegate.plugins.ranking.domain import Domain
 from tunegate.plugins.ranking.neural import Embedder, judged
 from tunegate.plugins.ranking.overlap import mean_of_others
-from tunegate.plugins.ranking.segments import Floats, Segment
+from tunegate.plugins.ranking.segments import Columns, Floats, Segment
 from tunegate.plugins.ranking.surface import broken, surface
 from tunegate.plugins.ranking.text import Text
-
-Columns = dict[str, Floats]
 
 
 @dataclass(frozen=True)
 class Features:
-    """Columns by name, with a value for each of a segment's candidates."""
-
     alone: Columns
     compared: Columns
-    broken: list[bool]
+    chrf: Floats
+    words: Sequence[NDArray[np.int64]]
+    broken: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Extractor:
         for segment in segments:
             source, outputs = Text(segment.source), [*map(Text, segment.outputs)]
             alone = _columns([surface(source, output) for output in outputs])
-            compared = agreement(outputs) if compare else {}
+            compared, chrf = agreement(outputs) if compare else ({}, np.eye(len(outputs)))
             if self.domain:
                 alone |= _columns(self.domain.describe(source, outputs))
             if vectors:
@@ -50,7 +49,10 @@ class Extractor:
                 compared["embedding agreement"] = mean_of_others(embedded @ embedded.T)
             if verdicts:
                 alone["COMET"] = np.array([verdicts[segment.source, output] for output in segment.outputs])
-            found.append(Features(alone, compared, [broken(source, output) for output in outputs]))
+            words = [output.bag for output in outputs] if compare else []
+            found.append(
+                Features(alone, compared, chrf, words, np.array([broken(source, each) for each in outputs]))
+            )
         return found
 
 

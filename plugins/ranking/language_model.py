@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 ORDER = 3
-_START, _END = 1, 2
+_START, _END = (1, 2), 3
 _UNSEEN = 1e-6
 
 
 def _events(words: Sequence[int]) -> Iterator[tuple[tuple[int, int], ...]]:
     """For each word and the end, its context and n-gram at each order."""
-    unigram = bigram = _START
+    unigram, bigram = _START
     for word in (*words, _END):
         longer = (unigram * 0x9E3779B1 + word) % 4294967291
         yield (0, word), (unigram, longer), (bigram, (bigram * 0x85EBCA6B + word) % 4294967291)
@@ -27,7 +27,7 @@ class LanguageModel:
         self.grams, self.contexts = grams, contexts
         self._counts: dict[int, int] = dict(grams.tolist())
         self._contexts = {key: (total, kinds) for key, total, kinds in contexts.tolist()}
-        self._rare, self._common = np.percentile(grams[:, 1], [25, 75]).tolist() if len(grams) else (0, 0)
+        self._rare, self._common = map(float, np.percentile(grams[:, 1] if len(grams) else [0], [25, 75]))
 
     @classmethod
     def fit(cls, sentences: Iterable[Sequence[int]]) -> "LanguageModel":

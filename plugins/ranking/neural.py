@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from tunegate.core import Example, Metric
 
-EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_REMEMBERED = 50_000
 
 _embedding = threading.Lock()
@@ -58,5 +57,7 @@ def _model(embedder: Embedder) -> Any:
 def judged(metric: Metric, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], float]:
     """A reference-free metric's score for each source and output."""
     distinct = list(dict.fromkeys(pairs))
-    rows = metric.statistics([output for _, output in distinct], [Example(0, "", source, "") for source, _ in distinct])
+    rows = metric.statistics(
+        [output for _, output in distinct], [Example(0, "", source, "") for source, _ in distinct]
+    )
     return {pair: metric.score(row) for pair, row in zip(distinct, rows, strict=True)}

@@ -32,7 +32,8 @@ def overlaps(sequences: Sequence[NDArray[np.uint32]], orders: int) -> tuple[Floa
 
 
 def f_score(precision: Floats, recall: Floats, beta: float = 2) -> Floats:
-    return (1 + beta**2) * precision * recall / (beta**2 * precision + recall).clip(1e-12)
+    scores: Floats = (1 + beta**2) * precision * recall / (beta**2 * precision + recall).clip(1e-12)
+    return scores
 
 
 def character_overlaps(texts: Sequence[str]) -> tuple[Floats, Floats]:

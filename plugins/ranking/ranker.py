@@ -1,35 +1,39 @@
 """Chooses among translations, and estimates their quality, without a reference."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from tunegate.core import TunegateError
-from tunegate.plugins.ranking.domain import Domain
-from tunegate.plugins.ranking.features import Extractor
-from tunegate.plugins.ranking.linear import Linear, pairwise, regression
+from tunegate.core import Metric
+from tunegate.plugins.ranking import storage, untrained
+from tunegate.plugins.ranking.features import Extractor, Features
+from tunegate.plugins.ranking.linear import Rows
 from tunegate.plugins.ranking.neural import Embedder
-from tunegate.plugins.ranking.segments import Segment
-from tunegate.plugins.ranking.training import held_out, scores_of
+from tunegate.plugins.ranking.profiles import habits, likeness
+from tunegate.plugins.ranking.segments import Floats, Segment
+from tunegate.plugins.ranking.training import Lessons, Method, Models
+from tunegate.plugins.ranking.views import View, rows_of
 
 __all__ = ["Ranker", "Segment"]
 
-_CONSENSUS = Linear({"chrF agreement": 1.0})
+_LEAST_SEGMENTS_A_SYSTEM = 30
+_LEAST_LIKENESS = 0.6
+_MOST_DRIFT = 0.3
+_BROKEN = 1e6
 
 
 @dataclass(frozen=True)
 class Ranker:
+    """Immutable, so threads may share one."""
+
     extractor: Extractor
-    order: Linear
-    quality: Linear
-    bounds: tuple[float, float]
+    models: Models
 
     @classmethod
     def untrained(cls) -> "Ranker":
-        return cls(Extractor(), _CONSENSUS, Linear({"length gap": -30.0, "copied words": -20.0}, 70), (0, 100))
+        return cls(Extractor(), Models({}, untrained.QUALITY, (0, 100)))
 
     @classmethod
     def train(
@@ -37,46 +41,60 @@ class Ranker:
         segments: Sequence[Segment],
         *,
         corpus: Sequence[tuple[str, str]] = (),
-        method: str = "pairwise",
+        method: Method = "pairwise",
         embedder: str | None = None,
+        comet: Metric | None = None,
     ) -> "Ranker":
-        pairs = [*corpus, *((each.source, each.reference) for each in segments if each.reference)]
-        scored = [pair for pair in zip(segments, scores_of(segments), strict=True) if not np.isnan(pair[1]).all()]
-        if not scored:
-            raise TunegateError("A ranker needs scores or references to learn from.")
-        scores = [score for _, score in scored]
-        extractor = Extractor(embedder=Embedder.named(embedder) if embedder else None)
-        features, extractor = held_out([segment for segment, _ in scored], pairs, extractor)
-        columns = [each.alone | each.compared for each in features]
-        order = pairwise(columns, scores) if method == "pairwise" else regression(columns, scores)
-        flat = np.concatenate(scores)
-        bounds = float(np.nanmin(flat)), float(np.nanmax(flat))
-        return cls(extractor, order or _CONSENSUS, regression([each.alone for each in features], scores), bounds)
+        """`corpus` holds further in-domain pairs of source and target, oldest first."""
+        extractor = Extractor(embedder=Embedder.named(embedder) if embedder else None, comet=comet)
+        lessons = Lessons.of(segments, corpus, extractor)
+        return cls(lessons.extractor, lessons.fit(method))
 
     def best(self, sources: Sequence[str], candidates: Sequence[Sequence[str]]) -> list[int]:
-        found = self.extractor([Segment(*pair) for pair in zip(sources, candidates, strict=True)])
-        return [
-            int((self.order(each.alone | each.compared) - 1e6 * np.array(each.broken)).argmax()) for each in found
-        ]
+        """Each choice depends on its own source and candidates alone. A tie goes to the first."""
+        return self.pick([Segment(*pair) for pair in zip(sources, candidates, strict=True)])
+
+    def pick(self, segments: Sequence[Segment], *, names: bool = True) -> list[int]:
+        """Like `best`, but if the segments name their systems it uses all that they tell of them."""
+        features = self.extractor(segments)
+        view = self.view_for(segments, features, names=names)
+        return [int(merits.argmax()) for merits in self.merits(segments, features, view)]
+
+    def merits(self, segments: Sequence[Segment], features: Sequence[Features], view: View) -> list[Floats]:
+        """Comparable only within a segment. Higher is better."""
+        if model := self.models.orders.get(view):
+            merits = [*map(model, rows_of(view, segments, features, self.models.usual_length))]
+        else:
+            merits = [*map(untrained.consensus, features)]
+        return [values - _BROKEN * each.broken for values, each in zip(merits, features, strict=True)]
+
+    def view_for(self, segments: Sequence[Segment], features: Sequence[Features], *, names: bool = True) -> View:
+        """The best-informed view that can be trusted with these segments."""
+        if not self.models.habits or not all(segment.systems for segment in segments):
+            return "segment"
+        rows = [system for segment in segments for system in segment.systems]
+        named = names and set(rows) <= self.models.habits.keys()
+        if len(rows) < _LEAST_SEGMENTS_A_SYSTEM * max(len(set(rows)), 1):
+            return "names" if named else "segment"
+        by_name, nearest = likeness(habits(segments, features), self.models.habits)
+        if named and by_name >= nearest - _MOST_DRIFT:  # or else the names have passed to other systems
+            return "names"
+        # What a handful of systems taught about systems misleads on ones unlike them.
+        return "file" if nearest >= _LEAST_LIKENESS else "segment"
 
     def estimate(self, sources: Sequence[str], outputs: Sequence[str]) -> list[float]:
+        """On the scale of the training scores. A broken output gets the lowest."""
         segments = [Segment(source, [output]) for source, output in zip(sources, outputs, strict=True)]
+        low, high = self.models.bounds
         return [
-            float(self.bounds[0] if each.broken[0] else self.quality(each.alone).clip(*self.bounds)[0])
+            float(low if each.broken[0] else np.clip(self.models.quality(Rows(each.alone))[0], low, high))
             for each in self.extractor(segments, compare=False)
         ]
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        embedder, domain = self.extractor.embedder, self.extractor.domain
-        model = {"order": asdict(self.order), "quality": asdict(self.quality), "bounds": self.bounds}
-        np.savez_compressed(folder / "domain.npz", allow_pickle=False, **(domain.arrays() if domain else {}))
-        (folder / "ranker.json").write_text(json.dumps(model | {"embedder": embedder and asdict(embedder)}))
+    def save(self, folder: Path | str) -> None:
+        storage.save(Path(folder), self.extractor, self.models)
 
     @classmethod
-    def load(cls, folder: Path) -> "Ranker":
-        model = json.loads((folder / "ranker.json").read_text())
-        with np.load(folder / "domain.npz") as arrays:
-            domain = Domain.of(arrays) if arrays.files else None
-        extractor = Extractor(domain, model["embedder"] and Embedder(**model["embedder"]))
-        return cls(extractor, Linear(**model["order"]), Linear(**model["quality"]), tuple(model["bounds"]))
+    def load(cls, folder: Path | str, comet: Callable[[], Metric] | None = None) -> "Ranker":
+        """`comet` is called only if the ranker was trained with it."""
+        return cls(*storage.load(Path(folder), comet))

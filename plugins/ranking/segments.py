@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Columns = dict[str, Floats]
+"""Features by name, with a value for each of a segment's candidates."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Segment:
     systems: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        if not self.outputs:
+            raise ValueError("a segment has no outputs")
         for name, values in ("scores", self.scores), ("systems", self.systems):
             if len(values) not in (0, len(self.outputs)):
                 raise ValueError(f"a segment has {len(self.outputs)} outputs, but {len(values)} {name}")

@@ -61,7 +61,7 @@ def broken(source: Text, output: Text) -> bool:
         return bool(source.raw)
     # A name or a number may rightly be copied, and a sentence may not.
     if output.words == source.words:
-        return sum(word.isalpha() and word.islower() for word in source.raw.split()) >= 3
+        return sum(word[0].islower() for word in source.raw.split()) >= 3
     if len(output.words) >= 6 and output.repetition - source.repetition > 0.4:
         return True
     return len(output.raw) > 2 * len(source.raw) and bool(_LOOP.search(output.raw) and not _LOOP.search(source.raw))
