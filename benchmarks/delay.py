@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("--time")
     parser.add_argument("--step", type=int)
     setup = new_setup("benchmark", options := Options(**vars(parser.parse_args())))
-    units = sorted(read_units(options.table, setup.columns).examples, key=lambda unit: unit.dated or 0)
+    units = sorted(read_units(options.table, setup.columns).examples, key=lambda unit: unit.position or 0)
     examples, monitor = [Example(id, "", *unit[:2]) for id, unit in enumerate(units)], ClassifierMonitor(setup)
     steps, errors = [*monitor.timeline(examples, 0, []).steps.values()], defaultdict(list)
     for made in (len(steps) * number // (_MODELS + 2) for number in range(1, _MODELS + 1)):

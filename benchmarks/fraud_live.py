@@ -17,7 +17,7 @@ import pandas as pd
 from tests.support.processes import Tunegate, eventually
 
 _FIRST_WEEKS = 8
-_ROWS_A_REQUEST = 500
+_ROWS_A_REQUEST, _LABELS_A_REQUEST = 500, 10_000
 
 
 def main() -> None:
@@ -56,7 +56,8 @@ def main() -> None:
                 decided = ""
                 if number > _FIRST_WEEKS:
                     sent = time.time()
-                    post("labels", weeks[number - 1])
+                    for at in range(0, len(weeks[number - 1]), _LABELS_A_REQUEST):
+                        post("labels", weeks[number - 1][at : at + _LABELS_A_REQUEST])
                     decided = _outcome(server, sent)
                 print(
                     f"week {number + 1}: {parts[-1]['version']} TPR {tpr:.1f} FPR {fpr:.2f} {decided}", flush=True

@@ -74,7 +74,7 @@ def begin_study(
         logger.warning("These test sets are of no domain in the history, but count: %s.", _some(tested - taught))
     if tested and taught - tested:
         logger.warning("These domains have no test set, so pairs are held out: %s.", _some(taught - tested))
-    tactic = next(each for each in registry.tactics.values() if spec.kind in each.kinds)
+    tactic = next(each for each in registry.tactics_for(spec.kind).values() if not hasattr(each, "start"))
     design, examples = draw_up(spec, tactic, rows, supplied, step, settings, out / CACHE)
     return Study.begin(out, design, examples), skipped
 

@@ -57,7 +57,7 @@ def delete(
     everything: Annotated[bool, typer.Option("--all", help="Every pair of --domain.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Delete pairs from the store and the memory. An adapter keeps what it has learned."""
+    """Delete pairs from the store and the memory. An adapter keeps what it has learned: see 'forget'."""
     from tunegate.cli.client import Client
     from tunegate.core import TunegateError
 

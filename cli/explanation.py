@@ -14,7 +14,10 @@ _STATES = {
     "running": "was {action}, which is running",
     "promoted": "was {action}, and the gate promoted the result",
     "rejected": "was {action}, and the gate rejected the result",
-    "interrupted": "was {action}, but the controller stopped before it ended",
+    "interrupted": "was {action}, but it was stopped before it ended",
+    "pending": "was {action}. 'tunegate jobs {id}' fetches its file, and 'tunegate import' takes that back",
+    "fulfilled": "was {action}, and the labels have come",
+    "lapsed": "was {action}, but the labels never came",
     "reported": "was {action}, which its owner carried out",
     "failed": "failed: {error}",
 }
@@ -63,7 +66,12 @@ def _prediction(prospect: dict[str, Any], weights: dict[str, float]) -> None:
         return
     say(f"\nPredicted for {subject}, with 90% intervals:")
     rows = (
-        (domain, f"{weights[domain]:.0%}", _interval(forecast), prospect["basis"][domain])
+        (
+            domain,
+            f"{weights[domain]:.0%}" if domain in weights else None,
+            _interval(forecast),
+            prospect["basis"][domain],
+        )
         for domain, forecast in prospect["forecasts"][metric].items()
     )
     table(("domain", "weight", f"{metric} gain", "predictor"), rows)
@@ -97,5 +105,7 @@ def _outcome(outcome: dict[str, Any], promoted: list[str], is_stream: bool) -> N
         say(", ".join(f"{it} {verdict['before'][it]:.1f} to {verdict['after'][it]:.1f}" for it in verdict["after"]))
     elif outcome["became_default"]:
         say(f"{outcome['version']} won on the pooled test sets too, so it also serves the domains that have none.")
+    for convention in outcome["recipe"].get("style", ()):
+        say(f"House style: {convention}")
     if outcome["recipe"].get("sampled_to_fit_time_cap"):
         say("The data was sampled to fit the time cap.")

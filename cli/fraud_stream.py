@@ -35,7 +35,7 @@ def _week(number: int, targets: Collection[str], size: int, chance: np.random.Ge
     fraud = np.r_[np.zeros(honest, bool), np.ones(cards * _FRAUDS_A_CARD, bool)]
 
     def mixed(usual: np.ndarray, of_each_card: np.ndarray) -> np.ndarray:
-        return np.r_[usual, np.repeat(of_each_card, _FRAUDS_A_CARD)]
+        return np.concatenate([usual, np.repeat(of_each_card, _FRAUDS_A_CARD)])
 
     merchant = mixed(chance.choice(MERCHANTS, honest), chance.choice(sorted(targets), cards))
     hour = mixed(chance.normal(14, 4.5, honest), chance.normal(1, 3, cards)) + chance.normal(0, 0.5, len(fraud))

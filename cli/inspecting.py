@@ -57,6 +57,12 @@ def _show_status(report: dict[str, Any]) -> None:
             say(f"Now {activity['doing']}" + (f" ({activity['done']:.0%})" if activity["done"] else ""))
         for id in system["awaiting"]:
             say(f"Decision {id} awaits 'tunegate approve'.")
+        for id in system["jobs"]:
+            say(f"A job waits for translators: 'tunegate jobs {id}' fetches it.")
+        if (routing := system["routing"]) and (asked := routing["routed"] + routing["unknown"]):
+            shares = f"{routing['unknown'] / asked:.0%}, against the usual {routing['usual_unknown']:.0%}"
+            news = " A new topic may have come." * routing["new_topic"]
+            say(f"Of the last day's {asked:,} texts with no domain, those like none are {shares}.{news}")
         if system["error"]:
             say(f"The last pass failed: {system['error']}")
         for part, fault in system["set_aside"].items():
@@ -128,8 +134,20 @@ def _show_versions(report: dict[str, Any]) -> None:
     for each in report["versions"]:
         metric, scores = next(iter(each["quality"].items()), ("", {}))
         quality = ", ".join(f"{domain} {score:.1f} {metric}" for domain, score in scores.items())
-        serves = ", ".join(each["serves"] + ["any other domain"] * each["default"])
-        rows.append((each["name"], each.get("parent"), each.get("domain"), each.get("decision"), serves, quality))
-    table(("version", "parent", "trained on", "decision", "serves", "quality"), rows)
+        serves = ", ".join(
+            each["serves"] + ["any other domain"] * each["default"] + ["withdrawn"] * each.get("withdrawn", 0)
+        )
+        rows.append(
+            (
+                each["name"],
+                each.get("tactic"),
+                each.get("parent"),
+                each.get("domain"),
+                each.get("decision"),
+                serves,
+                quality,
+            )
+        )
+    table(("version", "tactic", "parent", "trained on", "decision", "serves", "quality"), rows)
     say()
     table(("release", "reason"), ((each["number"], each["reason"]) for each in report["releases"]))

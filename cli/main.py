@@ -13,6 +13,7 @@ from tunegate.cli import (
     adapting,
     cards,
     data,
+    forgetting,
     importing,
     inspecting,
     plugin_commands,
@@ -58,7 +59,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (running, translating, importing, data, access, inspecting, adapting, systems, studying, cards):
+for commands in (
+    running,
+    translating,
+    importing,
+    data,
+    forgetting,
+    access,
+    inspecting,
+    adapting,
+    systems,
+    studying,
+    cards,
+):
     app.add_typer(commands.app)
 app.add_typer(plugin_commands.app)
 

@@ -1,9 +1,10 @@
 """Analyze: what a tactic would gain on a domain's new data. The loop and a replay both come through here."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -12,7 +13,7 @@ from tunegate.controller.experience import Experience, Stock
 from tunegate.controller.forecasting import NOTHING
 from tunegate.controller.mdp import Option, split_latency
 from tunegate.controller.records import Prospect
-from tunegate.core import Features, Forecast, Gain, Outlook, Terms, Utility
+from tunegate.core import Features, Forecast, Gain, Outlook, Start, Terms, Utility
 from tunegate.fip.impacts import with_more_data
 
 _DRAWS = 401
@@ -37,6 +38,8 @@ class Case:
     told: Sequence[Table] = ()
     seconds: float | None = None
     """What the system's own predictor says: of each step, and of the time that the tactic takes."""
+    tactic: str | None = None
+    """If it only shares the experience of another."""
 
 
 @dataclass(frozen=True)
@@ -66,46 +69,69 @@ def analyze(case: Case, experience: Experience, around: Circumstances, *, certai
     tables = [] if exploring else _forecasts(case, experience, [amount / stock.new for amount in amounts])
     tested = {} if exploring else case.features
     margins = {domain: gating.margin(domain, it) if gating.ready else 0.0 for domain, it in tested.items()}
-    latency, late = split_latency(
-        max(0, math.ceil(terms.seconds / around.step_seconds) - 1) if terms.latency is None else terms.latency
-    )
 
     @cache
     def gains(step: int, since: int | None) -> list[Gain]:
         """At the three branches' percentiles, and then at those of the spread."""
-        if since is not None and (exploring or amounts[step] - amounts[since] < terms.min_new):
+        if since is not None and (exploring or not terms.min_new or amounts[step] - amounts[since] < terms.min_new):
             return []
         if exploring:
-            return [{metric: it[branch] for metric, it in experience.prior.items()} for branch in range(3)]
+            return [
+                {metric: it[branch] + case.leads[stock.domain][metric] for metric, it in experience.prior.items()}
+                for branch in range(3)
+            ]
         table = tables[step]
         if since is not None:
             table = _further(tables[since], table, amounts[since] / amounts[step])
-        return _aggregate(table, around.weights[step], margins, certain)
+        return aggregate(table, around.weights[step], margins, certain)[: 3 if certain else None]
 
-    prospect = Prospect(
-        tactic=experience.tactic,
-        domain=stock.domain,
-        parent=case.parent,
-        new=stock.new,
-        old=case.old,
-        price=price_of(terms, around.utility),
-        seconds=terms.seconds,
-        latency_steps=latency,
+    return opportunity_of(
+        case.tactic or experience.tactic,
+        case,
+        terms,
+        around,
+        gains,
         exploring=exploring,
         features=case.features,
         basis={it: "plugin" if is_told else gating.basis(it, stock.domain) for it in margins},
         forecasts=tables[0] if tables else {},
-        gain={metric: Forecast(*(it[metric] for it in gains(0, None)[:3])) for metric in gains(0, None)[0]},
     )
-    option = Option(
-        experience.tactic,
-        prospect.price,
-        prospect.latency_steps,
-        lambda *moment: gains(*moment)[:3] or None,
-        None if exploring or certain else lambda *moment: gains(*moment)[3:],
-        late,
+
+
+def opportunity_of(
+    tactic: str,
+    start: Start | Case,
+    terms: Terms,
+    around: Circumstances,
+    gains: Callable[[int, int | None], Sequence[Gain] | None],
+    exploring: str | None = None,
+    **shown: Any,
+) -> Opportunity:
+    """`gains` gives those of the three branches, and then any that the utility is averaged over."""
+    running = max(0, math.ceil(terms.seconds / around.step_seconds) - 1)
+    latency, late = split_latency(running if terms.latency is None else terms.latency)
+    now, price = gains(0, None) or [], price_of(terms, around.utility)
+    if isinstance(start, Case):
+        domain, new, old = start.stock.domain, start.stock.new, start.old
+    else:
+        domain, new, old = start.situation.domain, len(start.situation.new), len(start.situation.old)
+    prospect = Prospect(
+        tactic=tactic,
+        domain=domain,
+        parent=start.parent,
+        new=new,
+        old=old,
+        price=price,
+        seconds=terms.seconds,
+        latency_steps=latency,
+        exploring=exploring,
+        gain={metric: Forecast(*(it[metric] for it in now[:3])) for metric in now[0]},
+        **shown,
     )
-    return Opportunity(prospect, option)
+    spread = (lambda *moment: (gains(*moment) or [])[3:]) if now[3:] else None
+    return Opportunity(
+        prospect, Option(tactic, price, latency, lambda *it: (gains(*it) or [])[:3] or None, spread, late)
+    )
 
 
 def utility_within(utility: Utility, outlook: Outlook) -> Utility:
@@ -144,7 +170,7 @@ def _further(before: Table, after: Table, share_tried: float) -> Table:
     }
 
 
-def _aggregate(
+def aggregate(
     table: Table, weights: Mapping[str, float], margins: Mapping[str, float], certain: bool
 ) -> list[Gain]:
     """The domains' errors are taken as independent, and a gain counts only where the gate would promote."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from tunegate.controller.forecasting import answer, told
 from tunegate.controller.guard import Guarded
 from tunegate.controller.monitor import WEEK_SECONDS, Census, Observation
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import BASE, Features, Question, Settings
+from tunegate.core import BASE, Features, Question, Settings, Start
 from tunegate.core.registry import Registry
 from tunegate.core.snapshot import version_folder
 from tunegate.fip.background import Library
@@ -30,7 +31,11 @@ def _shipped(path: Path) -> Sequence[Deck]:
 
 def experience_of(workspace: Workspace, system: System, tactic: Guarded) -> Experience:
     """Its predictors are fitted again only once there is more to learn from."""
-    spec, knowledge = system.spec, workspace.knowledge
+    spec, knowledge, tactic = (
+        system.spec,
+        workspace.knowledge,
+        system.tactics.get(getattr(tactic, "learns_like", ""), tactic),
+    )
     state = knowledge.history.last_impact(spec), knowledge.decks.state(spec.name)
     if (kept := system.experience.get(tactic.name)) and kept[0] == state:
         return kept[1]
@@ -47,11 +52,11 @@ def stock_of(census: Census, domain: str) -> Stock:
     return Stock(domain, len(census.situations[domain].new), census.tried[domain], passed_over)
 
 
-def case_of(seen: Observation, tactic: Guarded, domain: str, step_seconds: float) -> Case:
-    workspace, system, situation = seen.workspace, seen.system, seen.situations[domain]
+def case_of(seen: Observation, tactic: Guarded, start: Start, step_seconds: float) -> Case:
+    workspace, system, situation = seen.workspace, seen.system, start.situation
     spec, knowledge = system.spec, workspace.knowledge
     release = knowledge.inventory.release(spec)
-    name = release.version_for(domain)
+    name, domain = start.parent, situation.domain
     grandparent = next((each.parent for each in knowledge.inventory.versions(spec) if each.name == name), BASE)
 
     def scores(version: str) -> dict[str, Mapping[str, float]]:
@@ -72,7 +77,7 @@ def case_of(seen: Observation, tactic: Guarded, domain: str, step_seconds: float
     served = {tested: seen.scored(release.version_for(tested), tested).scores for tested in seen.tests}
     arrivals = knowledge.examples.arrivals(spec.name, domain, time.time() - WEEK_SECONDS)
     return Case(
-        stock_of(seen, domain),
+        replace(stock_of(seen, domain), new=len(situation.new)),
         len(situation.old),
         name,
         tactic.terms(situation),
@@ -83,6 +88,7 @@ def case_of(seen: Observation, tactic: Guarded, domain: str, step_seconds: float
             for it in served
         },
         *_told(system, experience_of(workspace, system, tactic), features, domain, workspace.settings.loop.horizon),
+        tactic.name,
     )
 
 

@@ -8,13 +8,15 @@ from tunegate.controller import reasons
 from tunegate.controller.analysis import Circumstances, Opportunity, analyze, utility_within
 from tunegate.controller.cases import case_of, experience_of, stock_of
 from tunegate.controller.guard import Guarded, SetAside
+from tunegate.controller.jobs import pending, requested
 from tunegate.controller.mdp import Problem
 from tunegate.controller.monitor import Census, Observation
 from tunegate.controller.planner import Plan, plan
 from tunegate.controller.records import Decision, Prospect
+from tunegate.controller.starts import rehearsed, start_of
 from tunegate.controller.streams.present import Present
 from tunegate.controller.what_if import WhatIf
-from tunegate.core import NOP, Forecast, Forecasts, Outlook, TunegateError
+from tunegate.core import NOP, Forecast, Forecasts, Outlook, Start, TunegateError
 
 BUDGET_WINDOW_SECONDS = 24 * 3600
 _AS_THINGS_ARE = WhatIf()
@@ -23,8 +25,8 @@ _AS_THINGS_ARE = WhatIf()
 def lacking(census: Census, tactic: Guarded, domain: str) -> int:
     """How many more examples the domain needs before the planner weighs this tactic for it."""
     system, terms = census.system, tactic.terms(census.situations[domain])
-    needed = max(1, terms.min_new)
-    if not (system.stream or system.predictor):
+    needed = terms.min_new if hasattr(tactic, "start") else max(1, terms.min_new)
+    if not (system.stream or system.predictor or hasattr(tactic, "start")):
         needed = experience_of(census.workspace, system, tactic).new_examples_needed(
             stock_of(census, domain), terms
         )
@@ -41,9 +43,9 @@ def choose(
     weighing, found, waiting = _Weighing(seen, decision, present, what_if), [], []
     for tactic in seen.system.tactics.values():
         try:
-            for domain in [decision.domain] if decision.domain else seen.situations:
+            for domain in _domains(seen, tactic, decision):
                 if reason := weighing.hindrance(tactic, domain):
-                    waiting.append(reason)
+                    waiting += [reason] * (not hasattr(tactic, "start"))
                 elif opportunity := weighing.opportunity(tactic, domain, tactic.name in what_if.tactics):
                     found.append(opportunity)
         except SetAside:
@@ -51,11 +53,13 @@ def choose(
     decision.prospects, solved = weigh(found, weighing.around, [metric.name for metric in seen.system.metrics])
     decision.tactic, decision.costs, decision.model = solved.tactic, solved.costs, solved.model
     decision.chances = solved.chances
-    decision.weighed = {each.prospect.domain: each.prospect.new for each in found}
+    plain = (it.prospect for it in found if not hasattr(seen.system.tactics[it.prospect.tactic], "start"))
+    decision.weighed = {each.domain: each.new for each in plain}
     chosen = next((each for each in decision.prospects if each.tactic == solved.tactic), None)
     decision.domain = chosen.domain if chosen else None
     aside = [f"The {part} is set aside: {fault}." for part, fault in seen.system.set_aside().items()]
-    said = [reasons.weighed(decision)] if decision.prospects else waiting
+    said = [reasons.weighed(decision)] if decision.prospects else []
+    said += [] if decision.weighed or decision.tactic != NOP else waiting
     decision.why = " ".join([*said, *aside]) or "There is no feedback to learn from yet."
 
 
@@ -72,20 +76,31 @@ def weigh(
 def impose(seen: Observation, decision: Decision, present: Present | None = None) -> None:
     """Takes the decision's tactic without the planner. Its features are still measured, for the FID."""
     _check_domain(seen, decision)
-    domains = [decision.domain] if decision.domain else list(seen.situations)
-    if possible := [domain for domain in domains if domain in seen.tests and seen.situations[domain].new]:
-        decision.domain = max(possible, key=lambda domain: len(seen.situations[domain].new))
-        weighing = _Weighing(seen, decision, present, _AS_THINGS_ARE)
-        found = weighing.opportunity(seen.system.tactics[decision.tactic], decision.domain, insist=True)
-        decision.prospects = [found.prospect] if found else []
-        decision.why = decision.why or f"{decision.tactic} was asked for, so the planner was skipped."
-        return
+    tactic = seen.system.tactics[decision.tactic]
+    domains, outside = _domains(seen, tactic, decision), getattr(tactic, "works_outside", False)
+    possible = [
+        it
+        for it in domains
+        if outside or (it in seen.tests and (hasattr(tactic, "start") or seen.situations[it].new))
+    ]
+    weighing = _Weighing(seen, decision, present, _AS_THINGS_ARE) if possible else None
+    traffic = seen.workspace.knowledge.traffic.counts(decision.system)
+    for domain in sorted(possible, key=lambda it: -(traffic[it] if outside else len(seen.situations[it].new))):
+        if weighing and (found := weighing.opportunity(tactic, domain, insist=True)):
+            decision.domain, decision.prospects = domain, [found.prospect]
+            decision.why = decision.why or f"{decision.tactic} was asked for, so the planner was skipped."
+            return
     untested = [
         f"{domain} lacks {short} examples for a test set, and more to learn from"
         for domain, short in seen.missing_tests.items()
         if domain in domains
     ]
-    reason = "; ".join(untested) or "there is nothing new to learn from beside the test sets"
+    nothing = (
+        "it has nothing to start from"
+        if hasattr(tactic, "start")
+        else "there is nothing new to learn from beside the test sets"
+    )
+    reason = "; ".join(untested) or nothing
     decision.tactic, decision.why = NOP, f"{decision.tactic} cannot run: {reason}."
 
 
@@ -123,45 +138,77 @@ class _Weighing:
         return [{metric: Forecast(it, it, it) for metric, it in step.items()} for step in levels]
 
     def hindrance(self, tactic: Guarded, domain: str) -> str | None:
-        seen, situation = self._seen, self._seen.situations[domain]
+        seen, situation = self._seen, self._seen.situation(domain)
         if tactic.name in self._what_if.tactics and domain in seen.tests and (self._present or situation.new):
             return None
-        if short := lacking(seen, tactic, domain):
+        if not getattr(tactic, "works_outside", False) and (short := lacking(seen, tactic, domain)):
             lack = f"{domain} lacks {short} examples before {tactic.name} is weighed"
             if self._present or not seen.tried[domain]:
                 return f"{lack}."
             experience = experience_of(seen.workspace, seen.system, tactic)
             why = not experience.ready and experience.why_explore(stock_of(seen, domain), tactic.terms(situation))
             return f"{lack}: {why}." if why else f"{lack}."
+        if self._present and (latest := [it for it in situation.versions.records if it.tactic == tactic.name]):
+            since = sum(each.id > latest[-1].note.get("after", 0) for each in situation.new)
+            if since < tactic.terms(situation).min_new:
+                return f"{tactic.name} waits for more rows."
+        if hasattr(tactic, "start") and not self.around.budget:
+            return "The budget is spent."
         if not self._present and (failure := _recent_failure(seen, tactic.name, domain)):
             return f"{domain} waits a day, or for more data, as {failure.error} (decision {failure.id})."
         return None
 
     def opportunity(self, tactic: Guarded, domain: str, insist: bool) -> Opportunity | None:
         seen, around = self._seen, self.around
-        if not self._present:
-            experience = experience_of(seen.workspace, seen.system, tactic)
-            found = analyze(case_of(seen, tactic, domain, around.step_seconds), experience, around)
-        elif (features := self._present.promised_by(tactic)) is not None or insist:
-            situation = replace(seen.situations[domain], spec=self._spec)
-            found = self._present.opportunity(tactic, features or {}, situation, around.utility)
-        else:
+        situation = seen.situation(domain)
+        if self._present:
+            if (features := self._present.promised_by(tactic)) is None and not insist:
+                return None
+            start: Start | None = Start(
+                self._present.serving, situation, {"after": max((it.id for it in situation.new), default=0)}
+            )
+            found = self._present.opportunity(
+                tactic, features or {}, replace(situation, spec=self._spec), around.utility
+            )
+        elif not (start := start_of(seen, tactic, domain, insist)):
             return None
+        elif hasattr(tactic, "rehearse"):
+            found = rehearsed(seen, tactic, start, around)
+        elif getattr(tactic, "works_outside", False):
+            found = requested(seen, tactic, start, around)
+        else:
+            experience = experience_of(seen.workspace, seen.system, tactic)
+            found = analyze(case_of(seen, tactic, start, around.step_seconds), experience, around)
+        assert start
+        seen.starts[tactic.name, domain] = start
         return self._what_if.applied(found, self._course)
 
 
+def _domains(seen: Observation, tactic: Guarded, decision: Decision) -> list[str]:
+    """People can label a domain that has only traffic, and are not asked twice at once."""
+    domains = [*seen.situations]
+    if getattr(tactic, "works_outside", False):
+        busy = {each.domain for each in pending(seen.workspace, seen.system) if each.tactic == tactic.name}
+        domains = sorted(seen.workspace.knowledge.traffic.counts(decision.system).keys() - busy)
+    return [each for each in domains if decision.domain in (None, each)]
+
+
 def _check_domain(seen: Observation, decision: Decision) -> None:
-    if decision.domain and decision.domain not in seen.situations:
+    if decision.domain and decision.domain not in (
+        *seen.situations,
+        *seen.workspace.knowledge.traffic.counts(decision.system),
+    ):
         known = ", ".join(seen.situations) or "none"
         raise TunegateError(f"{decision.system} has no domain {decision.domain!r}. It has: {known}.", 404)
 
 
 def _recent_failure(seen: Observation, tactic: str, domain: str) -> Decision | None:
     """The same run would fail again, and spend the budget that all systems share."""
-    attempt = tactic, domain, len(seen.situations[domain].new)
+    new = len(seen.situation(domain).new)
     for failed in seen.workspace.knowledge.history.in_state("failed", seen.system.spec.name):
         recent = (failed.started or 0) > time.time() - BUDGET_WINDOW_SECONDS
-        if recent and attempt in ((failed.tactic, failed.domain, each.new) for each in failed.prospects):
+        same_data = hasattr(seen.system.tactics[tactic], "start") or any(it.new == new for it in failed.prospects)
+        if recent and (failed.tactic, failed.domain) == (tactic, domain) and same_data:
             return failed
     return None
 

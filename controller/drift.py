@@ -3,10 +3,12 @@
 from contextlib import suppress
 
 from tunegate.controller.guard import Guarded, SetAside
+from tunegate.controller.jobs import pending
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import Features
 
 _EXAMPLES_TO_DRIFT_FROM = 1000
+_INPUTS_TO_MEASURE = 500
 
 
 class DriftWatch:
@@ -18,6 +20,7 @@ class DriftWatch:
     def refresh(self) -> None:
         self._knowledge.traffic.expire(self._workspace.settings.keep_traffic_text)
         for name, system in self._workspace.systems.items():
+            pending(self._workspace, system)  # their files expire with the traffic
             stored, traffic = self._knowledge.examples.counts(name), self._knowledge.traffic.counts(name)
             drift = {domain: found for domain, found in system.drift.items() if domain in traffic}
             for domain, count in traffic.items():
@@ -31,7 +34,7 @@ class DriftWatch:
     def _measure(self, system: System, domain: str, against: str | None) -> dict[str, Features]:
         name, settings = system.spec.name, self._workspace.settings
         known = self._knowledge.examples.latest(name, against, _EXAMPLES_TO_DRIFT_FROM)
-        if not (inputs := self._knowledge.traffic.inputs(name, domain)):
+        if not (inputs := self._knowledge.traffic.inputs(name, domain)[-_INPUTS_TO_MEASURE:]):
             return {}
         limits = settings.plugin_seconds, settings.loop.time_cap_seconds
         guard = self._guards.setdefault(name, Guarded(system.spec, "drift measure of", *limits))

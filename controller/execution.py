@@ -9,7 +9,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import Job, Recipe, Situation, Tactic, TunegateError
+from tunegate.core import Job, Recipe, Start, Tactic, TunegateError
 from tunegate.core.artifacts import ArtifactStore
 from tunegate.core.errors import describe
 from tunegate.core.snapshot import say_adapting, version_folder
@@ -31,13 +31,12 @@ def execute(
     workspace: Workspace,
     system: System,
     tactic: Tactic,
-    situation: Situation,
-    parent: str,
+    start: Start,
     version: str,
     seed: int,
 ) -> Recipe:
     """Leaves the candidate in the artifact store as `version`."""
-    store = workspace.store
+    store, situation = workspace.store, start.situation
     system.activity = Activity(doing=f"{tactic.name} on {situation.domain}", done=0)
     store.write(_PROGRESS, system.activity)
     task = ray.remote(
@@ -46,15 +45,20 @@ def execute(
         max_retries=0,
         max_calls=1,  # a worker cannot regain its priority, and its memory is best given back
     )(_work)
-    result = task.remote(store, tactic, situation, parent, version, workspace.threads, seed, system.activity)
+    result = task.remote(store, tactic, start, version, workspace.threads, seed, system.activity)
     grace = 2 * workspace.settings.plugin_seconds  # to start a worker, and to save
     deadline = time.monotonic() + situation.time_cap_seconds + grace
     while not ray.wait([result], timeout=_REPORT_SECONDS)[0]:
         say_adapting(store)
         system.activity = store.read(_PROGRESS, Activity)
-        if time.monotonic() > deadline:
+        try:
+            system.go_on()
+            if time.monotonic() > deadline:
+                raise TunegateError(f"{tactic.name} overran its time cap and was stopped")
+        except TunegateError:
             ray.cancel(result, force=True)
-            raise TunegateError(f"{tactic.name} overran its time cap and was stopped")
+            ray.wait([result], timeout=grace)  # until then it could still write its version
+            raise
     try:
         recipe: Recipe = ray.get(result)
     except RayTaskError as error:
@@ -67,8 +71,7 @@ def execute(
 def _work(
     store: ArtifactStore,
     tactic: Tactic,
-    situation: Situation,
-    parent: str,
+    start: Start,
     version: str,
     threads: int,
     seed: int,
@@ -83,8 +86,8 @@ def _work(
             reported = time.monotonic()
             store.write(_PROGRESS, Activity(doing=activity.doing, done=done), durable=False)
 
-    name = situation.spec.name
-    with version_folder(store, name, parent) as folder, tempfile.TemporaryDirectory() as output:
-        recipe = tactic.execute(Job(situation, folder, Path(output), threads, seed, report))
+    name = start.situation.spec.name
+    with version_folder(store, name, start.parent) as folder, tempfile.TemporaryDirectory() as output:
+        recipe = tactic.execute(Job(start.situation, folder, Path(output), threads, seed, report, start.note))
         store.put_version(name, version, Path(output))
     return recipe

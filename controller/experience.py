@@ -8,7 +8,7 @@ from tunegate.controller.forecasting import priors
 from tunegate.core import Features, Forecast, Impact, Terms
 from tunegate.fip.background import Library
 from tunegate.fip.durations import expected_seconds
-from tunegate.fip.feature_sets import OURS, FeatureSet
+from tunegate.fip.feature_sets import OURS, REFERENCE_FREE, FeatureSet
 from tunegate.fip.impacts import count_runs
 from tunegate.fip.predictors import RUNS_FOR_GENERIC, Predictors
 
@@ -51,6 +51,12 @@ class Experience:
             metric: Predictors(self.impacts, metric, self._library.background(metric, usual), self._sets)
             for metric in self.metrics
         }
+
+    @cached_property
+    def reference_free(self) -> Predictors:
+        """For data that has no labels yet."""
+        background = self._library.background(self.metrics[0], REFERENCE_FREE)
+        return Predictors(self.impacts, self.metrics[0], background, {"reference-free": REFERENCE_FREE})
 
     def new_examples_needed(self, stock: Stock, terms: Terms) -> int:
         """Until there is something to predict from, a domain's data must double."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tunegate.controller.monitor import Observation
 from tunegate.controller.records import Verdict
+from tunegate.controller.scored import Scored
 from tunegate.controller.tally import RESAMPLES, SEED, Tally
 from tunegate.core import BASE, Metric
 from tunegate.core.records import MIN_TEST_EXAMPLES, Release
@@ -43,31 +44,31 @@ def _resampled(metric: Metric, statistics: NDArray[np.float64]) -> NDArray[np.fl
     return scores
 
 
-def judge(seen: Observation, version: str, against: Mapping[str, str]) -> dict[str, Verdict]:
-    """Compares `version` with the given one in each domain, with Bonferroni's correction across domains."""
-    verdicts = {}
-    for domain, other in against.items():
-        tests = seen.tests[domain]
-        candidate, incumbent = seen.scored(version, domain), seen.scored(other, domain)
-        alpha = ALPHA / len(seen.tests)
-        low, high = gain_bounds(seen.system.metrics[0], candidate.statistics, incumbent.statistics, alpha)
-        too_few = f"the test set has under {MIN_TEST_EXAMPLES} examples" if len(tests) < MIN_TEST_EXAMPLES else None
-        verdicts[domain] = Verdict(
-            against=other,
-            examples=len(tests),
-            before=incumbent.scores,
-            after=candidate.scores,
-            low=low,
-            high=high,
-            objection=too_few or seen.system.monitor.objection(candidate.outputs, tests),
-        )
-    return verdicts
+def verdict(seen: Observation, candidate: Scored, other: str, domain: str, among: int = 1) -> Verdict:
+    """With Bonferroni's correction across domains, and across the versions that it was chosen `among`."""
+    tests, incumbent, alpha = seen.tests[domain], seen.scored(other, domain), ALPHA / len(seen.tests) / among
+    low, high = gain_bounds(seen.system.metrics[0], candidate.statistics, incumbent.statistics, alpha)
+    too_few = f"the test set has under {MIN_TEST_EXAMPLES} examples" if len(tests) < MIN_TEST_EXAMPLES else None
+    return Verdict(
+        against=other,
+        examples=len(tests),
+        before=incumbent.scores,
+        after=candidate.scores,
+        low=low,
+        high=high,
+        objection=too_few or seen.system.monitor.objection(candidate.outputs, tests),
+    )
 
 
-def admit(seen: Observation, version: str, release: Release) -> tuple[dict[str, Verdict], Release]:
+def judge(seen: Observation, version: str, against: Mapping[str, str], among: int = 1) -> dict[str, Verdict]:
+    """Compares `version` with the given one in each domain."""
+    return {it: verdict(seen, seen.scored(version, it), other, it, among) for it, other in against.items()}
+
+
+def admit(seen: Observation, version: str, release: Release, among: int = 1) -> tuple[dict[str, Verdict], Release]:
     """The verdicts on a candidate, and the release that follows from them."""
     serving = {domain: release.version_for(domain) for domain in seen.tests}
-    verdicts = judge(seen, version, serving)
+    verdicts = judge(seen, version, serving, among)
     won = {domain: version for domain, verdict in verdicts.items() if verdict.better}
     if seen.system.stream:
         return verdicts, release.model_copy(update={"default": version} if won else {})

@@ -23,6 +23,10 @@ class SetAside(TunegateError):
     pass
 
 
+class Interrupted(TunegateError):
+    """No plugin's fault."""
+
+
 class Broken:
     """Stands in for a monitor that could not be made."""
 
@@ -62,6 +66,8 @@ class Guarded:
         if not self.fault:
             try:
                 return within(seconds or self._longer, work)
+            except Interrupted:
+                raise
             except Exception as error:
                 self.set_aside(error)
         raise SetAside(f"The {self.title} is set aside: {self.fault}.", 503)

@@ -33,19 +33,27 @@ class Intake:
                 pass
 
     def store_import(
-        self, system: System, units: Iterable[Unit], name: str = "", test: bool = False, preview: bool = False
+        self,
+        system: System,
+        units: Iterable[Unit],
+        name: str = "",
+        test: bool = False,
+        preview: bool = False,
+        key: str = "",
     ) -> tuple[int | None, int]:
         """All or nothing. Returns the import's id and how many examples were new, once the replicas have them."""
-        id, added = self._knowledge.ledger.add_import(system.spec.name, units, name, test=test, preview=preview)
+        id, added = self._knowledge.ledger.add_import(
+            system.spec.name, units, name, test=test, preview=preview, key=key
+        )
         if not preview:
-            self._share()
+            self.share()
         if id:
             system.note_arrival(added, urgent=True)
         return id, added
 
     def delete(self, system: System, deleting: Callable[[], int]) -> int:
         deleted = deleting()
-        self._share()
+        self.share()
         system.note_arrival(0, urgent=True)  # a test set may have changed
         return deleted
 
@@ -56,7 +64,7 @@ class Intake:
             memories = current_memories(self._knowledge, workspace.store, specs, workspace.snapshot.memories)
             return announce(workspace, memories=memories, **changes)
 
-    def _share(self) -> None:
+    def share(self) -> None:
         edition = self.publish_memories()
         await_replicas(self._workspace, lambda beat: beat.edition >= edition)
 

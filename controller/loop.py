@@ -5,17 +5,17 @@ import time
 from collections.abc import Mapping
 
 from tunegate.controller import gate
+from tunegate.controller.adaptation import carry_out
 from tunegate.controller.choice import choose, impose
-from tunegate.controller.execution import execute
-from tunegate.controller.features import sample_of
+from tunegate.controller.guard import Interrupted
 from tunegate.controller.monitor import Observation
-from tunegate.controller.records import Decision, Outcome, Prospect, Verdict, Version
+from tunegate.controller.records import Decision, State
 from tunegate.controller.releasing import publish
+from tunegate.controller.routers import refresh_router
 from tunegate.controller.streams.present import Present
-from tunegate.controller.streams.roots import first_unseen_step
 from tunegate.controller.what_if import WhatIf
-from tunegate.controller.workspace import Activity, System, Workspace
-from tunegate.core import NOP, Impact, TunegateError
+from tunegate.controller.workspace import System, Workspace
+from tunegate.core import NOP, TunegateError
 from tunegate.core.errors import describe
 from tunegate.core.snapshot import read_snapshot
 
@@ -44,10 +44,13 @@ def preview(workspace: Workspace, system: System, assumed: Mapping[str, float] |
 def run_pass(workspace: Workspace, system: System, decision: Decision) -> None:
     """A decision that already names a tactic skips the planner. A failure leaves the release as it was."""
     history = workspace.knowledge.history
+    system.await_turn()
     with system.passing:
         try:
             _pass(workspace, system, decision)
             system.error = None
+        except Interrupted:
+            decision.state = _cut_short(decision) if decision.id else "planned"
         except Exception as error:  # whatever a plugin does, the loop goes on
             decision.state = "failed"
             system.error = decision.error = describe(error)
@@ -66,7 +69,8 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
     seen = Observation(workspace, system)
     # On a stream, going back to an earlier version is a tactic, with its cost.
     if not (present := Present(seen) if system.stream else None):
-        _withdraw_what_proved_worse(seen)
+        seen = Observation(workspace, system) if _withdrew_what_proved_worse(seen) else seen
+        refresh_router(workspace, system)
     if not asked and workspace.knowledge.inventory.paused(decision.system):
         return
     if imposed := decision.tactic != NOP:
@@ -86,108 +90,38 @@ def _pass(workspace: Workspace, system: System, decision: Decision) -> None:
         decision.state = "awaiting" if system.mode == "approve" else "advised"
     else:
         decision.state, decision.started = "running", time.time()
+        decision.light = any(
+            getattr(system.tactics[decision.tactic], it, 0) for it in ("leaves_data_new", "works_outside")
+        )
     id = history.save(decision)
     logger.info(
         "%s: decision %s is %s (%s). %s", decision.system, id, decision.tactic, decision.state, decision.why
     )
     if decision.state == "running":
-        _adapt(seen, decision, id, next(each for each in decision.prospects if each.tactic == decision.tactic))
+        carry_out(seen, decision, id)
 
 
 def _proposal(decision: Decision) -> list[object]:
     return [decision.tactic, *((each.domain, each.parent, each.new) for each in decision.prospects)]
 
 
-def _withdraw_what_proved_worse(seen: Observation) -> None:
+def _withdrew_what_proved_worse(seen: Observation) -> bool:
     inventory, spec = seen.workspace.knowledge.inventory, seen.system.spec
     current = inventory.release(spec)
     reviewed = gate.review(seen, current)
     with seen.system.releasing:
         if reviewed == current or inventory.release(spec) != current:
-            return
+            return False
         reason = f"test generation {seen.generation} showed a served version to be worse than the base model"
         inventory.add_release(spec, reviewed.model_copy(update={"reason": reason}))
     logger.warning("%s: %s.", spec.name, reason)
     publish(seen.workspace, seen.system)
+    return True
 
 
-def _adapt(seen: Observation, decision: Decision, id: int, prospect: Prospect) -> None:
-    workspace, system, spec = seen.workspace, seen.system, seen.system.spec
-    knowledge, situation = workspace.knowledge, seen.situations[prospect.domain]
-    version = knowledge.inventory.next_version(spec.name)
-    knowledge.scores.discard(spec, version)
-    started = time.monotonic()
-    tactic = system.tactics[prospect.tactic]
-    try:
-        recipe = execute(workspace, system, tactic.part, situation, prospect.parent, version, id)
-        seconds = time.monotonic() - started
-        # A recipe that cannot be stored is the tactic's fault too.
-        Version(name=version, parent="", domain="", tactic="", decision=id, recipe=recipe).model_dump_json()
-        for domain in seen.tests:
-            seen.scored(version, domain)
-    except Exception as error:
-        if system.stream:  # its data is never the same again, so the same run cannot be told
-            tactic.set_aside(error)
-        raise
-    tactic.take_back()
-    first_step = first_unseen_step(seen.timeline, seen.tests[prospect.domain]) if seen.timeline else None
-
-    system.activity = Activity(doing=f"testing {version} at the gate")
-    with system.releasing:
-        current = knowledge.inventory.release(spec)
-        verdicts, release = gate.admit(seen, version, current)
-        harmful = not system.stream and _data_did_harm(seen, prospect, verdicts[prospect.domain])
-        if current.version_for(prospect.domain) != prospect.parent:
-            veto = {"objection": "the version that it continues was rolled back while it was being made"}
-            verdicts, release = {domain: each.model_copy(update=veto) for domain, each in verdicts.items()}, current
-        changed = release != current
-        lineage = {"decision": id, "tactic": prospect.tactic, "parent": prospect.parent, "recipe": recipe}
-        impacts = [
-            Impact(
-                **lineage,
-                trained_domain=prospect.domain,
-                domain=domain,
-                features=prospect.features[domain],
-                gains=verdict.model_copy(update={"before": seen.scored(prospect.parent, domain).scores}).gains(),
-                margin=verdict.margin,
-                promoted=verdict.better,
-                seconds=seconds,
-            )
-            for domain, verdict in verdicts.items()
-        ]
-        with knowledge.transaction():
-            knowledge.inventory.add_version(
-                spec, Version(**lineage, name=version, domain=prospect.domain, first_step=first_step)
-            )
-            knowledge.examples.mark_tried(spec, situation.new, id, harmful)
-            knowledge.history.add_impacts(spec, impacts)
-            knowledge.history.take_up(spec.name, prospect.domain)
-            if changed:
-                link = {"previous": current.number, "reason": f"decision {id} promoted {version}"}
-                release = knowledge.inventory.add_release(spec, release.model_copy(update=link))
-            decision.promoted = [domain for domain, verdict in verdicts.items() if verdict.better]
-            decision.outcome = Outcome(
-                version=version,
-                seconds=seconds,
-                recipe=recipe,
-                verdicts=verdicts,
-                became_default=release.default == version,
-                release=release.number,
-            )
-            knowledge.history.save(decision)
-    if changed:
-        publish(workspace, system)
-    # Only now, so that whoever waits for the decision finds the replicas swapped.
-    decision.state = "promoted" if changed else "rejected"
-    logger.info("%s: the gate %s %s. %s", spec.name, decision.state, version, ", ".join(decision.promoted))
-
-
-def _data_did_harm(seen: Observation, prospect: Prospect, verdict: Verdict) -> bool:
-    """Such data is not replayed. Where the test set says nothing, the data is checked against the parent."""
-    if not verdict.objection:
-        return verdict.worse
-    sample = sample_of(seen.situations[prospect.domain].new)
-    return bool(seen.system.monitor.objection(seen.scorer.score(prospect.parent, sample).outputs, sample))
+def _cut_short(decision: Decision) -> State:
+    """What was forgotten must still be rebuilt."""
+    return "queued" if decision.trigger == "forgetting" else "interrupted"
 
 
 def close_interrupted(workspace: Workspace) -> None:
@@ -197,5 +131,5 @@ def close_interrupted(workspace: Workspace) -> None:
         if outcome := decision.outcome:
             decision.state = "promoted" if decision.promoted or outcome.became_default else "rejected"
         else:
-            decision.state = "interrupted"
+            decision.state = _cut_short(decision)
         history.save(decision)

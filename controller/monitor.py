@@ -7,10 +7,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from tunegate.controller.knowledge.examples import MOST_OLD_A_DOMAIN
+from tunegate.controller.knowledge.lineage import holding, rolled_back
+from tunegate.controller.offerings import ready_made
 from tunegate.controller.scored import Scored
 from tunegate.controller.scoring import Scorer
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import Example, Shelf, Situation, Split, StreamMonitor, Timeline
+from tunegate.core import BASE, Example, Shelf, Situation, Split, Start, StreamMonitor, Timeline
 from tunegate.core.records import GENERAL
 
 _PRIOR_TRAFFIC = 20  # for each domain, so that the first few requests do not swing the weights
@@ -25,11 +27,14 @@ def domain_weights(traffic: Mapping[str, int], domains: Collection[str]) -> dict
 class Census:
     """How the stored examples divide. Taking one runs no model and changes nothing."""
 
-    def __init__(self, workspace: Workspace, system: System) -> None:
+    def __init__(self, workspace: Workspace, system: System, *, everything: bool = False) -> None:
+        """Of the examples that were tried it reads only the newest, unless asked for `everything`."""
         self.workspace, self.system, stored = workspace, system, workspace.knowledge.examples
         _, test_ids = stored.generation(system.spec.name)
         self.timeline: Timeline | None = None
-        examples, split = self._stream(system.stream, test_ids) if system.stream else self._corpus(test_ids)
+        examples, split = (
+            self._stream(system.stream, test_ids) if system.stream else self._corpus(test_ids, everything)
+        )
         self.tests = dict(sorted(split.tests.items()))
         self.missing_tests = split.missing_tests
         new: dict[str, list[Example]] = defaultdict(list)
@@ -38,22 +43,21 @@ class Census:
         for example in (examples[each.id] for each in split.training):
             if example.id not in harmful:
                 (old if example.tried else new)[example.domain].append(example)
-        inventory, cap = workspace.knowledge.inventory, workspace.settings.loop.time_cap_seconds
-        names, release = [each.name for each in inventory.versions(system.spec)], inventory.release(system.spec)
+        self._shelf = _shelf_of(workspace, system)
+        most_old = 0 if system.stream or everything else -MOST_OLD_A_DOMAIN
         self.situations = {
-            domain: Situation(
-                system.spec,
-                domain,
-                new[domain],
-                old[domain] if system.stream else old[domain][-MOST_OLD_A_DOMAIN:],
-                cap,
-                Shelf(
-                    workspace.store, system.kind, system.spec, workspace.threads, names, release.version_for(domain)
-                ),
-            )
+            domain: replace(self._empty(domain), new=new[domain], old=old[domain][most_old:])
             for domain in sorted({*self.tests, *self.missing_tests})
         }
         self.tried = {domain: stored.tried(system.spec, domain) for domain in self.situations}
+
+    def situation(self, domain: str) -> Situation:
+        """Also of a domain that has traffic and no examples."""
+        return self.situations.get(domain) or self._empty(domain)
+
+    def _empty(self, domain: str) -> Situation:
+        shelf = replace(self._shelf, serving=self._shelf.release.version_for(domain))
+        return Situation(self.system.spec, domain, [], [], self.workspace.settings.loop.time_cap_seconds, shelf)
 
     def _stream(
         self, monitor: StreamMonitor, test_ids: Mapping[str, list[int]]
@@ -64,9 +68,9 @@ class Census:
         examples = {each.id: each for each in newest}
         return examples, monitor.split(newest, _in_force(test_ids, examples))
 
-    def _corpus(self, test_ids: Mapping[str, list[int]]) -> tuple[dict[int, Example], Split]:
+    def _corpus(self, test_ids: Mapping[str, list[int]], everything: bool) -> tuple[dict[int, Example], Split]:
         """Only a change of the test sets needs everything that was ever tried, to keep it out of them."""
-        examples, split = self._split(test_ids, all_tried=False)
+        examples, split = self._split(test_ids, all_tried=everything)
         if _ids(split) != test_ids and sum(each.tried for each in examples.values()) >= MOST_OLD_A_DOMAIN:
             proposed, (examples, split) = _ids(split), self._split(test_ids, all_tried=True)
             refused = {*itertools.chain(*proposed.values())} - {*itertools.chain(*_ids(split).values())}
@@ -76,9 +80,24 @@ class Census:
     def _split(self, test_ids: Mapping[str, list[int]], *, all_tried: bool) -> tuple[dict[int, Example], Split]:
         system, stored = self.system, self.workspace.knowledge.examples
         in_view = stored.in_view(system.spec, itertools.chain(*test_ids.values()), all_tried=all_tried)
-        examples, barred = {each.id: each for each in in_view}, () if all_tried else system.never_tests
+        examples, barred = (
+            {each.id: each for each in in_view},
+            stored.shown(system.spec) | (set() if all_tried else system.never_tests),
+        )
         marked = [replace(each, tried=True) if each.id in barred else each for each in in_view]
         return examples, system.monitor.split(marked, _in_force(test_ids, examples))
+
+
+def _shelf_of(workspace: Workspace, system: System) -> Shelf:
+    spec, knowledge = system.spec, workspace.knowledge
+    records, releases = knowledge.inventory.versions(spec), knowledge.inventory.releases(spec)
+    barred = rolled_back(records, releases) | {it.name for it in records if it.withdrawn or it.ready_made}
+    barred -= ready_made(spec, system.kind).keys() - rolled_back(records, releases)
+    names, tainted = (
+        [it.name for it in records if it.name not in barred],
+        holding(records, knowledge.examples.deleted(spec)),
+    )
+    return Shelf(workspace.store, system.kind, spec, workspace.threads, releases[-1], BASE, records, names, tainted)
 
 
 def _in_force(test_ids: Mapping[str, list[int]], examples: Mapping[int, Example]) -> dict[str, list[Example]]:
@@ -99,6 +118,8 @@ class Observation(Census):
         )
         self.weights = domain_weights(workspace.knowledge.traffic.counts(system.spec.name), self.tests)
         self.scorer = Scorer(workspace, system)
+        self.starts: dict[tuple[str, str], Start] = {}
+        """By tactic and domain, of those that have been weighed."""
         self._scored: dict[tuple[str, str], Scored] = {}
 
     def weights_ahead(self, step_seconds: float) -> list[dict[str, float]]:

@@ -11,7 +11,9 @@ def weighed(decision: Decision) -> str:
 
 
 def _prospect(prospect: Prospect, decision: Decision) -> str:
-    subject = f"{prospect.tactic} on {prospect.new:,} new examples of {prospect.domain}"
+    subject = f"{prospect.tactic} on {prospect.new:,} examples of {prospect.domain}"
+    if not prospect.new:
+        subject = f"{prospect.tactic} on {prospect.domain} by {prospect.parent}"
     if decision.course:
         gains = ", ".join(f"{gain.median:+.1f} {metric}" for metric, gain in prospect.gain.items())
         chance = f"{prospect.promotion:.0%}"

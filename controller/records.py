@@ -19,9 +19,12 @@ State = Literal[
     "promoted",
     "rejected",
     "reported",
+    "pending",
+    "fulfilled",
+    "lapsed",
     "failed",
 ]
-Trigger = Literal["request", "feedback", "schedule"]
+Trigger = Literal["request", "feedback", "schedule", "forgetting"]
 Matrix = dict[str, dict[str, float]]
 """Metric, then domain."""
 
@@ -115,18 +118,10 @@ class Decision(BaseModel):
     """For each tactic, the probability that it pays within the horizon if started now, from Storm."""
     model: str = ""
     started: float | None = None
+    light: bool = False
+    """It trains no model, so it takes nothing of the budget."""
     outcome: Outcome | None = None
     promoted: list[str] = []
+    awaited: list[str] = []
+    """Of a job that is done outside: the hashes of the inputs that are to be labelled."""
     error: str | None = None
-
-
-class Version(BaseModel):
-    name: str
-    parent: str
-    domain: str
-    tactic: str
-    decision: int
-    recipe: dict[str, Any]
-    first_step: int | None = None
-    """Of a stream: the first step that it was not trained on."""
-    time: float = Field(default_factory=time.time)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.memories import current_memories
+from tunegate.controller.offerings import offering, store_ready_made
 from tunegate.controller.streams.founding import found
 from tunegate.core import Metric, Settings, Spec, TunegateError, Utility
 from tunegate.core.access import OWNER, hash_key, system_name, tenant_of
@@ -13,7 +14,7 @@ from tunegate.core.errors import describe
 from tunegate.core.home import Home
 from tunegate.core.registry import Registry
 from tunegate.core.settings import SystemSettings
-from tunegate.core.snapshot import REPLICAS, SNAPSHOT, Offering, Snapshot, write_snapshot
+from tunegate.core.snapshot import REPLICAS, SNAPSHOT, Snapshot, write_snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -75,23 +76,28 @@ def register_systems(wanted: Mapping[str, SystemSettings], settings: Settings, k
             )
     specs += tenant_specs(specs, knowledge.keys.tenants())
     for spec in specs:
-        table = getattr(wanted.get(spec.name), "table", None)
+        table = not knowledge.inventory.releases(spec) and getattr(wanted.get(spec.name), "table", None)
         found(spec, Path(table) if table else None, knowledge, registry, settings)
     home = Home(settings)
     store, glossaries = home.artifacts(), knowledge.glossaries.all()
     for glossary in glossaries:
         store.write(glossary.artifact, glossary)
+    for spec in specs:
+        store_ready_made(spec, registry.kinds[spec.kind], knowledge.inventory, store)
     last = store.read(SNAPSHOT, Snapshot)
     snapshot = Snapshot(
         installation=home.installation(),
         keys={**knowledge.keys.by_hash(), hash_key(home.admin_key()): OWNER},
-        systems={spec.name: Offering(spec=spec, release=knowledge.inventory.release(spec)) for spec in specs},
+        systems={spec.name: offering(spec, registry.kinds[spec.kind], knowledge.inventory) for spec in specs},
         unavailable=unavailable,
         memories=current_memories(knowledge, store, specs, last.memories if last else {}),
+        routers={name: it for name, it in (last.routers if last else {}).items() if name in recorded},
         glossaries=[glossary.artifact for glossary in glossaries],
     )
     store.remove(REPLICAS)
-    leftovers = (f"{folder}/{name}" for folder in ("memory", "glossaries") for name in store.names(folder))
+    leftovers = (
+        f"{folder}/{name}" for folder in ("memory", "glossaries", "routers") for name in store.names(folder)
+    )
     write_snapshot(store, snapshot, leftovers)
     return snapshot
 

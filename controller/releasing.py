@@ -7,12 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from tunegate.controller.offerings import offering
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import TunegateError
 from tunegate.core.access import OWNER
 from tunegate.core.events import LogUnavailable
-from tunegate.core.records import Release
-from tunegate.core.snapshot import Heartbeat, Offering, artifacts_of, live_replicas, write_snapshot
+from tunegate.core.records import ROLLBACK, Release
+from tunegate.core.snapshot import Heartbeat, artifacts_of, live_replicas, write_snapshot
 
 _SWAP_SECONDS = 30
 
@@ -24,10 +25,7 @@ def announce(workspace: Workspace, **changes: Any) -> int:
     """Writes the next snapshot, with every system's latest release. Returns its edition."""
     with _writing_snapshot:
         before, inventory = workspace.snapshot, workspace.knowledge.inventory
-        offerings = {
-            name: Offering(spec=each.spec, release=inventory.release(each.spec))
-            for name, each in workspace.systems.items()
-        }
+        offerings = {name: offering(each.spec, each.kind, inventory) for name, each in workspace.systems.items()}
         after = before.model_copy(update={**changes, "systems": offerings, "edition": before.edition + 1})
         write_snapshot(workspace.store, after, artifacts_of(before))
         workspace.snapshot = after
@@ -75,7 +73,7 @@ def roll_back(workspace: Workspace, system: System, to: int | None) -> Release:
             raise TunegateError(f"{name} has no earlier release to roll back to.", 409)
         if number not in releases:
             raise TunegateError(f"{name} has no release {to}. It has: {', '.join(map(str, releases))}.", 404)
-        draft = releases[number].model_copy(update={"reason": f"rollback to release {number}"})
+        draft = releases[number].model_copy(update={"reason": f"{ROLLBACK} {number}"})
         release = inventory.add_release(system.spec, draft)
     publish(workspace, system)
     system.note_arrival(0, urgent=True)  # the earlier versions may lack scores on today's test sets

@@ -25,7 +25,7 @@ class Roster:
         return {name: spec for name, spec in self._inventory.specs().items() if added.get(name, True)}
 
     def add(self, name: str, given: Mapping[str, Any], table: Path | None, served: Mapping[str, Any]) -> Spec:
-        """One that was removed comes back with its rows and versions, if its columns are the same."""
+        """One that was removed comes back with its settings, rows and versions."""
         if not _NAME.fullmatch(name):
             raise TunegateError("A system's name has up to 64 small letters, digits, hyphens and underscores.")
         if self._inventory.added().get(name) or name in self._settings.systems or name in served:
@@ -35,7 +35,8 @@ class Roster:
             raise TunegateError(
                 f"This home keeps the data of a {recorded.kind} system {name}. Take another name.", 409
             )
-        return self._keep(name, given, table, None if table else recorded)
+        before = self._inventory.added(removed_too=True).get(name)
+        return self._keep(name, (before.model_dump() if before else {}) | dict(given), table, recorded)
 
     def change(self, name: str, changes: Mapping[str, Any]) -> Spec:
         before = self._added(name)
@@ -44,8 +45,7 @@ class Roster:
         return self._keep(name, before.model_dump() | dict(changes), None, self._inventory.specs()[name])
 
     def remove(self, name: str) -> None:
-        self._added(name)
-        self._inventory.set_added(name, None)
+        self._inventory.set_added(name, self._added(name), removed=True)
 
     def _added(self, name: str) -> SystemSettings:
         if name in self._settings.systems:

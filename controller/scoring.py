@@ -32,9 +32,9 @@ class Scorer:
         return load_version(self._workspace.store, self._base, self._system.spec.name, version)
 
     def score(self, version: str, examples: Sequence[Example]) -> Scored:
-        return score_outputs(self._system.metrics, self._outputs(version, examples), examples)
+        return score_outputs(self._system.metrics, self.outputs(version, examples), examples)
 
-    def _outputs(self, version: str, examples: Sequence[Example]) -> list[Any]:
+    def outputs(self, version: str, examples: Sequence[Example]) -> list[Any]:
         if self._system.stream:  # its test set is soon another, so its outputs are not worth storing
             return self.model(version).predict([example.input for example in examples])
         spec, scores = self._system.spec, self._workspace.knowledge.scores
@@ -47,6 +47,7 @@ class Scorer:
             model = self._load(version)
             for start in range(0, len(missing), _EXAMPLES_BETWEEN_REPORTS):
                 self._system.activity = Activity(doing=doing, done=start / len(missing))
+                self._system.go_on()
                 chunk = missing[start : start + _EXAMPLES_BETWEEN_REPORTS]
                 outputs = model.predict([example.input for example in chunk])
                 fresh = dict(zip((example.id for example in chunk), outputs, strict=True))

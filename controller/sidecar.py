@@ -10,6 +10,7 @@ import uvicorn
 
 from tunegate.controller.api import build_api
 from tunegate.controller.drift import DriftWatch
+from tunegate.controller.forgetting import finish_forgetting
 from tunegate.controller.intake import Intake
 from tunegate.controller.loop import close_interrupted
 from tunegate.controller.releasing import publish_access
@@ -35,6 +36,7 @@ def run_controller(settings: Settings) -> None:
     # The last controller may have been killed between storing a change and publishing it.
     publish_access(workspace)
     intake.publish_memories()
+    finish_forgetting(workspace)
 
     def watch_drift() -> None:
         started = time.thread_time()

@@ -1,5 +1,6 @@
 """The reports behind `status` and `versions`. They run no model."""
 
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +13,8 @@ from tunegate.core.patience import within
 from tunegate.core.snapshot import live_replicas
 
 _STEPS_SHOWN = 8
+_DAY_SECONDS = 24 * 3600
+_LEAST_UNKNOWN, _TIMES_THE_USUAL = 30, 3
 
 
 class Reports:
@@ -77,6 +80,8 @@ class Reports:
             "domains": domains,
             "activity": system.activity,
             "awaiting": [decision.id for decision in knowledge.history.in_state("awaiting", spec.name)],
+            "jobs": [decision.id for decision in knowledge.history.in_state("pending", spec.name)],
+            "routing": self._routing(spec.name),
             "error": system.error,
             "set_aside": system.set_aside(),
         } | (
@@ -84,6 +89,15 @@ class Reports:
             if system.stream
             else {}
         )
+
+    def _routing(self, name: str) -> dict[str, Any] | None:
+        """Of the last day's requests that named no domain."""
+        if not (router := self._workspace.snapshot.routers.get(name)):
+            return None
+        routed, unknown = self._knowledge.traffic.routing(name, time.time() - _DAY_SECONDS)
+        expected = router.usual_unknown * (routed + unknown)
+        new_topic = unknown >= _LEAST_UNKNOWN and unknown >= _TIMES_THE_USUAL * expected
+        return {"routed": routed, "unknown": unknown, "usual_unknown": router.usual_unknown, "new_topic": new_topic}
 
     def _steps(self, system: System) -> dict[int, dict[str, float]]:
         """The served version's quality in the latest labelled ones."""
@@ -112,7 +126,7 @@ class Reports:
 
         def least_lacking(domain: str) -> int:
             found = []
-            for tactic in system.tactics.values():
+            for tactic in (each for each in system.tactics.values() if not hasattr(each, "start")):
                 with suppress(SetAside):
                     found.append(lacking(census, tactic, domain))
             return min(found, default=0)

@@ -2,15 +2,19 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, cast
 
 from pydantic import BaseModel
 
 from tunegate.controller.experience import Experience
-from tunegate.controller.guard import Broken, Guarded
+from tunegate.controller.guard import Broken, Guarded, Interrupted
 from tunegate.controller.knowledge import Knowledge
+from tunegate.controller.offerings import store_ready_made
+from tunegate.controller.records import Verdict
 from tunegate.controller.registration import metrics_of, tenant_specs, utility_of
 from tunegate.core import (
     Features,
@@ -70,11 +74,38 @@ class System:
     """By tactic, with the state of the knowledge that it was drawn from."""
     features: dict[tuple[str, str], tuple[object, dict[str, Features]]] = field(default_factory=dict)
     """By tactic and domain, likewise."""
+    rehearsals: dict[tuple[str, str], tuple[object, dict[str, Verdict]]] = field(default_factory=dict)
     never_tests: set[int] = field(default_factory=set)
     """Examples that the monitor refuses as tests only when it sees all that was tried."""
     error: str | None = None
     stuck: Future[None] | None = None
     """A pass that the loop has stopped waiting for."""
+
+    _interruptions: list[None] = field(default_factory=list)
+
+    @contextmanager
+    def interrupted(self) -> Iterator[None]:
+        """Stops the pass that is running, and holds off the next."""
+        self._interruptions.append(None)
+        while not self.passing.acquire(timeout=0.2):
+            if self.hangs:
+                self._interruptions.pop()
+                raise TunegateError(f"{self.spec.name} is set aside: {self.error}. Restart the server.", 503)
+        self._interruptions.pop()
+        try:
+            yield
+        finally:
+            self.activity = None
+            self.passing.release()
+
+    def await_turn(self) -> None:
+        while self._interruptions:
+            time.sleep(0.05)
+
+    def go_on(self) -> None:
+        """Long work calls this between its pieces."""
+        if self._interruptions:
+            raise Interrupted("it was stopped so that data could be forgotten", 409)
 
     @property
     def hangs(self) -> bool:
@@ -111,6 +142,7 @@ class Workspace:
 
     def adopt(self, spec: Spec) -> System:
         system = self._system(spec)
+        store_ready_made(spec, system.kind, self.knowledge.inventory, self.store)
         if before := self.systems.get(spec.name):
             system.passing, system.releasing = before.passing, before.releasing
         self.systems = {**self.systems, spec.name: system}
@@ -147,9 +179,7 @@ class Workspace:
             return Guarded(part, sort, settings.plugin_seconds, settings.loop.time_cap_seconds)
 
         tactics: Catalog[Guarded] = Catalog(f"{spec.kind} tactic", registry.set_aside)
-        tactics.update(
-            {it.name: guarded(it, "tactic") for it in registry.tactics.values() if spec.kind in it.kinds}
-        )
+        tactics.update({name: guarded(it, "tactic") for name, it in registry.tactics_for(spec.kind).items()})
         chosen = registry.predictors.get(table.predictor or "")
         predictor = guarded(chosen, "predictor") if chosen else None
         sources = [guarded(it, "feature") for it in registry.features.values() if spec.kind in it.kinds]

@@ -3,11 +3,11 @@
 import math
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, FiniteFloat, InstanceOf, TypeAdapter, ValidationError
 
 from tunegate.core.errors import TunegateError, describe
 from tunegate.core.records import Forecast
-from tunegate.core.tactics import Terms
+from tunegate.core.tactics import Start, Terms
 
 
 def _ordered(forecast: Forecast) -> Forecast:
@@ -17,7 +17,17 @@ def _ordered(forecast: Forecast) -> Forecast:
 
 
 def _sound(terms: Terms) -> Terms:
-    if not all(0 <= each < math.inf for each in (terms.seconds, terms.price, terms.min_new, terms.latency or 0)):
+    if not all(
+        0 <= each < math.inf
+        for each in (
+            terms.seconds,
+            terms.price,
+            terms.min_new,
+            terms.latency or 0,
+            terms.fee,
+            terms.seconds_a_segment,
+        )
+    ):
         raise ValueError("terms are finite and not negative")
     return terms
 
@@ -27,6 +37,7 @@ _FORECASTS: TypeAdapter[Any] = TypeAdapter(list[dict[str, _Forecast]])
 _SHAPES: dict[str, TypeAdapter[Any]] = {
     "prior": TypeAdapter(_Forecast | dict[str, _Forecast]),
     "terms": TypeAdapter(Annotated[Terms, AfterValidator(_sound)]),
+    "start": TypeAdapter(InstanceOf[Start] | None),
     "probe": TypeAdapter(dict[str, dict[str, float]]),
     "measure": TypeAdapter(dict[str, float]),
     "gains": _FORECASTS,

@@ -59,6 +59,9 @@ class ArtifactStore:
             if path.is_file():
                 self.put_file(f"{place}/{path.relative_to(folder).as_posix()}", path)
 
+    def remove_version(self, system: str, version: str) -> None:
+        self.remove(_version_folder(system, version))
+
     def get_version(self, system: str, version: str, folder: Path) -> Path:
         place = _version_folder(system, version)
         if not (names := self.names(place)):

@@ -49,6 +49,14 @@ class Database:
             with self._connection:
                 yield self._connection
 
+    def scrub(self) -> None:
+        """Leaves no deleted bytes in the file or in its write-ahead log."""
+        with self._lock:
+            self._connection.execute("VACUUM")
+            [(busy, *_)] = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            raise TunegateError("Another process keeps the store's log from being emptied. Try again.", 503)
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()

@@ -7,6 +7,7 @@ from tunegate.core.errors import TunegateError
 
 Stream = Literal["traffic", "feedback", "control"]
 
+TRAFFIC_FLUSH_SECONDS = 1.0
 RETENTION_SECONDS = 7 * 24 * 3600
 MOST_EVENTS: dict[Stream, int] = {"traffic": 10_000, "control": 1_000}
 """These streams drop their oldest events, by number and by age. Feedback is never dropped."""
@@ -36,6 +37,9 @@ class EventLog(Protocol):
 
     def tail(self, stream: Stream, after: str | None, seconds: float) -> list[Delivery]:
         """Events past a position, for any number of readers. Waits up to `seconds` for the first."""
+
+    def scrub(self) -> None:
+        """Rewrites its files, so that they keep nothing of the events that have left it."""
 
     def close(self) -> None: ...
 

@@ -17,6 +17,15 @@ def input_key(input: Any) -> bytes:
     return hashlib.blake2b(json.dumps(plain, sort_keys=True).encode(), digest_size=16).digest()
 
 
+def loosely(value: Any) -> str:
+    return " ".join(unicodedata.normalize("NFC", str(value)).casefold().split())
+
+
+def loose_key(value: Any) -> bytes:
+    """Letter case makes no difference either."""
+    return input_key(loosely(value))
+
+
 class MemoryFile(BaseModel, frozen=True):
     artifact: str
     revision: int

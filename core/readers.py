@@ -25,6 +25,10 @@ class Unit(NamedTuple):
     """When the label was last changed, in seconds since 1970."""
     own_date: bool = True
     """False if that is the date of the whole file, which moves when any unit changes."""
+    position: float | None = None
+    """Its place in a stream, such as its time. Without one, that is the order of arrival."""
+    id: str = ""
+    """What it is known by, in place of its input. Its input and its label may then come apart, each with None."""
 
 
 @dataclass

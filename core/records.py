@@ -14,6 +14,11 @@ BASE = "base"
 GENERAL = "general"
 """The domain of requests and feedback that name none."""
 
+ROLLBACK = "rollback to release"
+
+MOST_TRAFFIC_CHARACTERS = 500
+"""A text in the record of traffic is cut off there."""
+
 MIN_TEST_EXAMPLES = 100
 """The gate does not judge a domain on fewer."""
 
@@ -71,6 +76,27 @@ class Spec(BaseModel, frozen=True):
     """Its owner serves and adapts it, and its inputs hold what it answered. The controller only advises."""
 
 
+class Version(BaseModel):
+    name: str
+    parent: str
+    domain: str
+    tactic: str
+    decision: int
+    recipe: dict[str, Any]
+    note: dict[str, Any] = {}
+    draws_on: list[str] = []
+    """As its `Start` had them."""
+    newest: int | None = None
+    """The id of the newest example that it was trained on. None if it was made with no training."""
+    first_step: int | None = None
+    """Of a stream: the first step that it was not trained on."""
+    ready_made: bool = False
+    """It came with the settings, not from a tactic."""
+    withdrawn: bool = False
+    """It had learned something that was then forgotten, and its files are gone."""
+    time: float = Field(default_factory=time.time)
+
+
 class Release(BaseModel, frozen=True):
     """Which version serves each domain."""
 
@@ -80,6 +106,10 @@ class Release(BaseModel, frozen=True):
     previous: int | None = None
     """Where a rollback leads."""
     reason: str = ""
+
+    @property
+    def is_rollback(self) -> bool:
+        return self.reason.startswith(ROLLBACK)
 
     def version_for(self, domain: str) -> str:
         return self.domains.get(domain, self.default)
@@ -101,12 +131,17 @@ class Feedback(Event):
     examples: list[tuple[JsonValue, JsonValue]] = []
     context: Context = ""
     region: Region = ""
-    rows: list[tuple[Any, Any, Context, float | None]] = []
-    """Examples that each have their own context and date."""
+    rows: list[tuple[Any, Any, Context, float | None, Context]] = []
+    """Examples that each have their own context, position and id."""
+    key: str = ""
+    """The id of the API key that it came with."""
 
 
 class Traffic(Event):
     count: int
     inputs: list[Any] = []
+    routed: int = 0
+    unknown: int = 0
+    """Of those that named no domain: how many the router placed here, and how many it could not place."""
     ids: list[str] = []
     """Of the inputs, if labels may come for them."""

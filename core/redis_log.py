@@ -71,6 +71,12 @@ class RedisLog:
         with _reported():
             return _deliveries(self._redis.xread({self._prefix + stream: after or "0"}, block=milliseconds))
 
+    def scrub(self) -> None:
+        """Redis rewrites its append-only file in the background. A hosted one may refuse the command."""
+        with _reported():
+            if self._redis.info("persistence").get("aof_enabled"):
+                self._redis.bgrewriteaof()
+
     def close(self) -> None:
         self._redis.close()
 

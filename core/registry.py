@@ -54,12 +54,13 @@ class Registry:
         self.set_aside: dict[str, str] = {}
         """By plugin, the reason."""
         self.listing: list[dict[str, str]] = []
+        self.parts: list[tuple[str, Any]] = []
+        """With their hooks, in the order of the listing."""
         self.cards: list[Path] = []
         self._catalogs = {hook: Catalog[Any](sort, self.set_aside) for hook, (sort, _) in SORTS.items()}
         for entry in _entries():
             self._add(entry)
         self.kinds: Catalog[SystemKind] = self._catalogs["system_kinds"]
-        self.tactics: Catalog[Tactic] = self._catalogs["tactics"]
         self.metrics: Catalog[Metric] = self._catalogs["metrics"]
         self.features: Catalog[FeatureSource] = self._catalogs["features"]
         self.predictors: Catalog[Predictor] = self._catalogs["predictors"]
@@ -70,6 +71,12 @@ class Registry:
         if not self.set_aside:  # else the table may be a broken plugin's
             for table in settings.plugins.keys() - {part["name"] for part in self.listing}:
                 raise BadSetting(f"plugins.{table}: no installed plugin provides {table!r}")
+
+    def tactics_for(self, kind: str) -> Catalog[Tactic]:
+        """Tactics for different kinds may share a name."""
+        found: Catalog[Tactic] = Catalog(f"{kind} tactic", self.set_aside)
+        found.update({part.name: part for hook, part in self.parts if hook == "tactics" and kind in part.kinds})
+        return found
 
     def _add(self, entry: EntryPoint) -> None:
         """All of its parts, or none."""
@@ -86,7 +93,8 @@ class Registry:
             return
         self.cards += provided.pop("cards")
         for hook, parts in provided.items():
-            self._catalogs[hook].update({part.name: part for part in parts})
+            self._catalogs[hook].update({part.name: part for part in parts} | self._catalogs[hook])
+            self.parts += [(hook, part) for part in parts]
             self.listing += [{"name": it.name, "sort": SORTS[hook][0], "package": _package(entry)} for it in parts]
 
     def _provided_by(self, entry: EntryPoint) -> dict[str, list[Any]]:
@@ -96,15 +104,15 @@ class Registry:
             for hook in (*SORTS, "cards")
         }
         for hook, (sort, protocol) in SORTS.items():
-            for part in provided[hook]:
+            for number, part in enumerate(provided[hook]):
                 if lacking := [name for name in _members(protocol) if not hasattr(part, name)]:
                     raise TunegateError(f"its {sort} {type(part).__name__} lacks {', '.join(lacking)}")
                 if hook == "tactics":
                     checked_answer("prior", part.prior)
                 if not (isinstance(part.name, str) and hasattr(getattr(part, "kinds", ()), "__contains__")):
                     raise TunegateError(f"its {sort} {type(part).__name__} has an unusable name or kinds")
-                twice = sum(getattr(each, "name", None) == part.name for each in provided[hook]) > 1
-                if twice or part.name in (NOP, *self._catalogs[hook]):
+                earlier = (*(it for place, it in self.parts if place == hook), *provided[hook][:number])
+                if part.name == NOP or any(_clash(hook, part, each) for each in earlier):
                     raise TunegateError(f"there is a {sort} {part.name!r} already")
         return provided
 
@@ -124,6 +132,10 @@ def plugin_commands(build: Callable[[Any], PartT]) -> tuple[list[PartT], dict[st
         except Exception as error:
             set_aside[entry.name] = describe(error)
     return found, set_aside
+
+
+def _clash(hook: str, part: Any, other: Any) -> bool:
+    return bool(part.name == other.name and (hook != "tactics" or any(it in other.kinds for it in part.kinds)))
 
 
 def _entries() -> list[EntryPoint]:

@@ -26,6 +26,16 @@ _SILENCE_OF_A_DEAD_REPLICA = 5 * HEARTBEAT_SECONDS
 class Offering(BaseModel):
     spec: Spec
     release: Release
+    standby: list[str] = []
+    """Versions that only answer requests for the best translation."""
+
+
+class Routing(BaseModel):
+    artifact: str
+    sizes: dict[str, int]
+    deletions: int
+    """Of the examples that it was made from."""
+    usual_unknown: float
 
 
 class Snapshot(BaseModel):
@@ -39,6 +49,7 @@ class Snapshot(BaseModel):
     unavailable: dict[str, str]
     """Systems whose model could not be had, with the reason."""
     memories: dict[str, MemoryFiles] = {}
+    routers: dict[str, Routing] = {}
     absorbed: str | None = None
     """The position in the feedback stream up to which the memories are complete."""
     glossaries: list[str] = []
@@ -87,7 +98,11 @@ def write_snapshot(store: ArtifactStore, snapshot: Snapshot, unused: Iterable[st
 
 
 def artifacts_of(snapshot: Snapshot) -> set[str]:
-    return {*snapshot.glossaries, *(file.artifact for each in snapshot.memories.values() for file in each.files)}
+    return {*snapshot.glossaries, *memory_files(snapshot), *(each.artifact for each in snapshot.routers.values())}
+
+
+def memory_files(snapshot: Snapshot) -> set[str]:
+    return {file.artifact for each in snapshot.memories.values() for file in each.files}
 
 
 def live_replicas(store: ArtifactStore) -> list[Heartbeat]:

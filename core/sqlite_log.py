@@ -56,6 +56,10 @@ class SqliteLog:
             time.sleep(_POLL_SECONDS)
         return found
 
+    def scrub(self) -> None:
+        with _reported():
+            self._database.scrub()
+
     def close(self) -> None:
         self._database.close()
 

@@ -28,6 +28,8 @@ class Model(Protocol):
       engine's `TextOptions`: in place of `predict` on a thread. They are cancelled if their caller goes away.
     - `use_threads(count)`: on the base, as the cores are shared with a running tactic and taken back.
     - `quick = True`: `predict` takes a few inputs in well under a millisecond, so they need no thread.
+    - `estimate(inputs, outputs)` and `best(inputs, outputs_by_model)`: for requests that ask for either. A
+      version that has `rivals` picks among those already.
     """
 
     def predict(self, inputs: Sequence[Any]) -> list[Any]: ...
@@ -55,10 +57,12 @@ class Answers(NamedTuple):
 class Monitor(Protocol):
     """What the controller needs to know about one system's data. `split` is called from several threads.
 
-    The controller also uses this, if it has it:
+    The controller also uses any of these that it has:
 
     - `mistakes(old, new, on_new, on_tests)`: more features for each tested domain, given the `Answers` of the
       version that would be adapted, on a sample of the new examples and on each test set.
+    - `router(inputs_by_domain)`: a router as the engine stores one, and the share of them that it cannot place.
+    - `forget()`: empties its caches of what it has derived from examples.
     """
 
     def split(self, examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
@@ -92,7 +96,7 @@ class Rows(Protocol):
         """Those by which labels may come later, or none."""
 
     def units(self, rows: Sequence[Any]) -> Sequence[Unit]:
-        """One whose input or label is None waits for its other half, which has the same `context`."""
+        """The examples in rows that have labels, and in those that wait for one by their `id`."""
 
 
 class SystemKind(Protocol):
@@ -100,6 +104,7 @@ class SystemKind(Protocol):
 
     - `utility`: the name of its systems' utility, in place of the setting `loop.utility`.
     - `rows(spec)`: its `Rows`. Without, inputs and outputs are passed as they are.
+    - `ready_made(spec)`: versions that come with the settings: by name, the texts of their files by name.
     - `sample()`: options and examples, on which `tunegate plugins check` tries it.
     """
 

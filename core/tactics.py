@@ -1,7 +1,7 @@
 """What a plugin implements to add a way to adapt, or a way to price outcomes."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -34,6 +34,41 @@ class Situation:
             raise TunegateError("a study keeps no stored versions for a tactic to use")
         return self.shelf
 
+    def without_data(self) -> "Situation":
+        return replace(self, new=[], old=[])
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a tactic may look at to find its `Start`. Outputs are stored, so asking again is cheap."""
+
+    situation: Situation
+    tests: Mapping[str, Sequence[Example]]
+    """By domain. They may be measured on, and never trained on."""
+    traffic: Callable[[], Sequence[Any]]
+    """The domain's latest inputs that have no label."""
+    outputs: Callable[[str, Sequence[Example]], Sequence[Any]]
+    """Of a version."""
+    quality: Callable[[str, str], float]
+    """Of a version on a domain's test set, in the gate's metric, as `score` is."""
+    score: Callable[[Sequence[Any], Sequence[Example]], float]
+    insisted: bool
+    """It was asked for by name, and should start if it can at all."""
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a run would begin from."""
+
+    parent: str
+    situation: Situation
+    note: Recipe = field(default_factory=dict)
+    """Comes back in the `Job`. The planner does not weigh the same parent and note twice."""
+    draws_on: Sequence[str] = ()
+    """Other versions that go into it."""
+    among: int = 1
+    """If it was chosen on the test set, from how many. The gate is that much stricter."""
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -45,18 +80,23 @@ class Terms:
     """The precondition: the planner does not consider fewer new examples."""
     latency: float | None = None
     """Steps until its result serves, if that is not just the time that it runs."""
+    fee: float = 0.0
+    """Paid to others, in the utility's own unit."""
+    seconds_a_segment: float = 0.0
+    """How much longer its version takes over each input that it serves."""
 
 
 @dataclass(frozen=True)
 class Job:
     situation: Situation
     parent: Path | None
-    """The folder of the version that serves the domain; None for the base model."""
+    """The folder of the version that it continues, by default the one that serves. None for the base model."""
     output: Path
     threads: int
     seed: int
     report: Callable[[float], None]
     """Takes the fraction done."""
+    note: Recipe = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -76,6 +116,15 @@ class Tactic(Protocol):
       to offer. On a stream, the sketch's lead on the test set takes the place of the prior.
     - `afresh(situation, threads, seed)`: the `Model` that it would make, if that owes nothing to the served one.
       Such a tactic makes a stream's first version, and is what `backfill` studies.
+
+    And these, on a system with fixed test sets:
+
+    - `start(survey)`: its `Start`, or None if it has nothing to offer now. Its precondition, besides `min_new`.
+    - `rehearse(start, survey)`: by domain, the outputs that its version would give on the test set.
+    - `learns_like`: the name of a tactic whose FID and predictors it shares.
+    - `leaves_data_new = True`: it trains no model, so what it has seen is still new to the other tactics.
+    - `needs_all_data = True`: before it runs, `start` is asked again with all that was ever tried.
+    - `works_outside = True`: its `Start` has inputs for people to label, and `execute` writes their job's file.
     """
 
     @property

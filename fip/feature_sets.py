@@ -29,8 +29,16 @@ PUBLISHED: dict[str, FeatureSet] = {
 _TELLTALE = (*_CONTENT, *_QUALITY, *_ESTIMATED, "length.", "gate.", "count.old", "count.new_for_each_old")
 ALL: FeatureSet = ("",)
 OURS: dict[str, FeatureSet] = {"portable": ("", *(f"-{each}" for each in _TELLTALE)), "all": ALL, **PUBLISHED}
+REFERENCE_FREE: FeatureSet = (
+    "own_domain",
+    "count.new.",
+    "count.new_words",
+    "length.",
+    "test_vs_new.",
+    "test_vs_old.",
+)
 AMOUNT: dict[str, FeatureSet] = {"amount": ("count.new.", "count.new_words")}
-"""In each of the three, the first set is the prior's, and the choice until there is enough to validate on."""
+"""In each dictionary, the first set is the prior's, and the choice until there is enough to validate on."""
 
 
 def among(names: Iterable[str], chosen: FeatureSet) -> tuple[str, ...]:

@@ -6,9 +6,9 @@ from pathlib import PureWindowsPath
 from anyio import to_thread
 
 from tunegate.core import TunegateError
+from tunegate.core.downloads import Download
 from tunegate.engine.documents import Document, open_document
 from tunegate.engine.languages import language, parse_tag
-from tunegate.gateway.downloads import Download
 from tunegate.gateway.parameters import File
 from tunegate.gateway.service import Service
 from tunegate.gateway.translating import Order, translate

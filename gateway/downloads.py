@@ -1,35 +1,21 @@
 """Translated files, kept in the artifact store for a while so that any replica can hand them out."""
 
 import re
-import secrets
 import threading
 import time
 from contextlib import suppress
 from urllib.parse import quote
 
 from fastapi import Response
-from pydantic import BaseModel, Field
 
 from tunegate.core import TunegateError
 from tunegate.core.artifacts import ArtifactStore
+from tunegate.core.downloads import FOLDER, Download, remove_download
 from tunegate.core.snapshot import live_replicas
 
 KEPT_SECONDS = 1800
 _SWEEP_SECONDS = 60
-_FOLDER = "documents"
 _ID = re.compile(r"[0-9a-f]{48}")
-
-
-class Download(BaseModel):
-    id: str = Field(default_factory=lambda: secrets.token_hex(24))
-    key: str = ""
-    """With one, the id alone does not fetch it."""
-    name: str
-    tenant: str | None
-    characters: int
-    replica: str = ""
-    ended: float | None = None
-    error: str | None = None
 
 
 class Downloads:
@@ -40,15 +26,15 @@ class Downloads:
 
     def begin(self, download: Download) -> None:
         download.replica = self._replica
-        self._store.write(f"{_FOLDER}/{download.id}.json", download, durable=False)
+        self._store.write(f"{FOLDER}/{download.id}.json", download, durable=False)
 
     def end(self, download: Download, content: bytes = b"", error: str | None = None) -> None:
         download.ended, download.error = time.time(), error
-        self._store.write_bytes(f"{_FOLDER}/{download.id}", content, durable=False)
+        self._store.write_bytes(f"{FOLDER}/{download.id}", content, durable=False)
         self.begin(download)
 
     def find(self, id: str) -> Download:
-        found = _ID.fullmatch(id) and self._store.read(f"{_FOLDER}/{id}.json", Download)
+        found = _ID.fullmatch(id) and self._store.read(f"{FOLDER}/{id}.json", Download)
         if not found:
             raise TunegateError(f"There is no such document. One is kept for {KEPT_SECONDS // 60} minutes.", 404)
         running = {self._replica, *(beat.replica for beat in live_replicas(self._store))}
@@ -62,18 +48,16 @@ class Downloads:
             "x-content-type-options": "nosniff",
         }
         try:
-            content = self._store.read_bytes(f"{_FOLDER}/{download.id}")
+            content = self._store.read_bytes(f"{FOLDER}/{download.id}")
         except FileNotFoundError:
             raise TunegateError("There is no such document.", 404) from None
         return Response(content, headers=headers, media_type="application/octet-stream")
 
     def remove(self, download: Download) -> None:
-        for ending in ("", ".json"):
-            with suppress(FileNotFoundError):
-                self._store.remove(f"{_FOLDER}/{download.id}{ending}")
+        remove_download(self._store, download.id)
 
     def sweep(self) -> None:
-        for name in self._store.names(_FOLDER):
+        for name in self._store.names(FOLDER):
             with suppress(TunegateError):
                 if (it := self.find(name.removesuffix(".json"))).ended and time.time() - it.ended > KEPT_SECONDS:
                     self.remove(it)

@@ -42,9 +42,10 @@ def routes(service: Service) -> APIRouter:
             examples=[(pair.q.strip(), pair.s.strip()) for pair in pairs],
             context=given.context,
             region=target.region,
+            key=key.id,
         )
         if retry_key := request.headers.get("idempotency-key"):
-            content = event.model_dump_json(exclude={"id", "time"})
+            content = event.model_dump_json(exclude={"id", "time", "key", "rows"})
             event.id = hashlib.sha256(f"{retry_key}\n{content}".encode()).hexdigest()
         await service.teach(event)
 

@@ -14,8 +14,9 @@ from tunegate.core.errors import describe
 from tunegate.core.events import EventLog, LogUnavailable
 from tunegate.core.glossaries import StoredGlossary
 from tunegate.core.records import Feedback
-from tunegate.core.snapshot import HEARTBEAT_SECONDS, Snapshot, artifacts_of
+from tunegate.core.snapshot import HEARTBEAT_SECONDS, Snapshot, memory_files
 from tunegate.engine import Glossary
+from tunegate.engine.routing import Router
 from tunegate.gateway.memory import Memory, StoredEntries
 from tunegate.gateway.releases import Releases
 
@@ -46,6 +47,7 @@ class Library:
         self._complaint = ""
         self.memories: dict[str, Memory] = {}
         self.glossaries: dict[str, Terms] = {}
+        self.routers: dict[str, Router] = {}
         self._catch_up()
 
     def follow(self, stop: threading.Event) -> None:
@@ -79,9 +81,15 @@ class Library:
             for name in snapshot.glossaries
         }
         self.glossaries = {terms.stored.id: terms for terms in self._terms.values()}
+        taken = self._taken.routers if self._taken else {}
+        self.routers = {
+            name: self.routers[name]
+            if taken.get(name) == it
+            else Router.from_bytes(self._store.read_bytes(it.artifact))
+            for name, it in snapshot.routers.items()
+        }
         self._files = {
-            name: self._files.get(name) or StoredEntries(self._store, name)
-            for name in artifacts_of(snapshot) - self._terms.keys()
+            name: self._files.get(name) or StoredEntries(self._store, name) for name in memory_files(snapshot)
         }
         if not self._taken or (snapshot.memories, snapshot.absorbed) != (
             self._taken.memories,

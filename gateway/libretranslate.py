@@ -65,6 +65,8 @@ class OrderRequest(PairRequest):
 class TranslateRequest(OrderRequest, TextRequest):
     format: Annotated[Format, BeforeValidator(lambda name: str(name).lower() or "text")] = "text"
     alternatives: Annotated[int, BeforeValidator(lambda count: count or 0)] = Field(0, le=MOST_ALTERNATIVES)
+    best: bool = False
+    quality: bool = False
 
 
 class FileRequest(OrderRequest):
@@ -91,6 +93,8 @@ def routes(service: Service) -> APIRouter:
             options=TextOptions(asked.format),
             contexts=[asked.context] * len(asked.texts),
             alternatives=max(0, asked.alternatives) if asked.format == "text" else 0,
+            best=asked.best,
+            quality=asked.quality,
         )
         result = await translate(service, order)
         answer: dict[str, Any] = {"translatedText": result.texts}
@@ -98,8 +102,10 @@ def routes(service: Service) -> APIRouter:
             answer["detectedLanguage"] = [result.source._asdict()] * len(order.texts)
         if asked.alternatives > 0:
             answer["alternatives"] = result.alternatives
+        if asked.quality:
+            answer["quality"] = result.quality
         shaped = {name: each if isinstance(asked.q, list) else each[0] for name, each in answer.items()}
-        return shaped | {"version": result.version}
+        return shaped | {"version": result.version} | ({"domain": result.domain} if result.domain else {})
 
     @router.post("/detect", openapi_extra=described(TextRequest))
     async def detect_language(request: Request) -> list[dict[str, Any]]:

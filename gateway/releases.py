@@ -170,7 +170,7 @@ class Releases:
         try:
             models = {
                 version: served.models.get(version) or load_version(self._store, served.models[BASE], name, version)
-                for version in {BASE, *offering.release.versions()}
+                for version in (BASE, *offering.standby, *sorted(offering.release.versions()))
             }
         except Exception as error:
             self._note_failure(name, f"Cannot load release {offering.release.number}: {describe(error)}")

@@ -46,6 +46,14 @@ class PlainRows:
         return [Unit(row["input"], row["label"]) for row in rows]
 
 
+def _labelled(spec: Spec, rows: Rows, given: list[Any]) -> Sequence[Unit]:
+    units = rows.units(given)
+    for number, unit in enumerate(units, 1):
+        if unit.id and unit.label is None:
+            raise TunegateError(f"Row {number} has no label. Send rows that wait for one to /systems/NAME/scores.")
+    return units
+
+
 def routes(service: Service) -> APIRouter:
     router, known = APIRouter(), dict[str, tuple[Spec, Rows]]()
 
@@ -74,6 +82,8 @@ def routes(service: Service) -> APIRouter:
         body = await read_body(request, MOST_BYTES)
         with service.admission.place(len(body) // 8):
             served = await service.releases.get(spec.name)
+            if served.release.number < 0:  # what is loaded in its place may pass every row
+                raise TunegateError(f"The model of {name} cannot be loaded. 'tunegate status' says why.", 503)
             version = served.release.version_for(GENERAL)
             model = served.models[version]
 
@@ -96,7 +106,9 @@ def routes(service: Service) -> APIRouter:
 
         def event() -> tuple[Feedback, int]:
             units = read(spec, rows, given := _rows_in(body))
-            return Feedback(system=spec.name, rows=[(*it[:2], it.context, it.dated) for it in units]), len(given)
+            return Feedback(
+                system=spec.name, rows=[(*it[:2], it.context, it.position, it.id) for it in units]
+            ), len(given)
 
         feedback, count = await to_thread.run_sync(event)
         if retry_key := request.headers.get("idempotency-key"):
@@ -107,11 +119,11 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/systems/{system}/labels", openapi_extra=described(RowsRequest))
     async def labels(request: Request, system: str) -> dict[str, int]:
-        return {"accepted": await store(request, system, lambda _, rows, given: rows.units(given))}
+        return {"accepted": await store(request, system, _labelled)}
 
     @router.post("/labels", openapi_extra=described(RowsRequest))
     async def labels_of_any(request: Request, system: str | None = None) -> dict[str, int]:
-        return {"accepted": await store(request, system, lambda _, rows, given: rows.units(given))}
+        return {"accepted": await store(request, system, _labelled)}
 
     @router.post("/systems/{name}/scores", openapi_extra=described(RowsRequest))
     async def scores(request: Request, name: str) -> dict[str, int]:

@@ -34,7 +34,8 @@ class MoneyUtility:
         return self._prices.model_dump() | {"segments_expected": round(self._segments)}
 
     def price(self, terms: Terms) -> float:
-        return self._prices.compute_hour * terms.seconds / 3600
+        seconds = terms.seconds + terms.seconds_a_segment * self._segments
+        return self._prices.compute_hour * seconds / 3600 + terms.fee
 
     def acting(self, price: float, gain: Gain) -> float:
         return price

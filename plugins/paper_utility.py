@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import Field, NonNegativeFloat
 
-from tunegate.core import Gain, Section, Settings, Utility, hookimpl
+from tunegate.core import Gain, Section, Settings, Terms, Utility, hookimpl
 
 
 class Prices(Section):
@@ -27,11 +27,14 @@ class PaperUtility:
     def prices(self) -> Mapping[str, float]:
         return self._prices.model_dump(exclude={"metrics", "by_the_point"})
 
+    def price(self, terms: Terms) -> float:
+        return self._prices.cost * terms.price + terms.fee
+
     def acting(self, price: float, gain: Gain) -> float:
         shortfalls = [
             self._prices.threshold - each for each in self._counted(gain) if each <= self._prices.threshold
         ]
-        return self._prices.cost * price + self._prices.regret * self._amount(shortfalls)
+        return price + self._prices.regret * self._amount(shortfalls)
 
     def missing(self, gain: Gain) -> float:
         missed = [each for each in self._counted(gain) if each > self._prices.threshold]

@@ -15,17 +15,16 @@ from tunegate.cli.kit.utilities import check_utility
 from tunegate.core import Settings, TunegateError
 from tunegate.core.errors import describe
 
-_SORTS: dict[str, tuple[str, Callable[[Any, Bench], Checks]]] = {
-    "system kind": ("kinds", check_kind),
-    "tactic": ("tactics", check_tactic),
-    "metric": ("metrics", check_metric),
-    "feature": ("features", check_feature),
-    "predictor": ("predictors", check_predictor),
-    "utility": ("utilities", check_utility),
-    "reader": ("readers", check_format),
-    "writer": ("writers", check_format),
+_CHECKS: dict[str, Callable[[Any, Bench], Checks]] = {
+    "system kind": check_kind,
+    "tactic": check_tactic,
+    "metric": check_metric,
+    "feature": check_feature,
+    "predictor": check_predictor,
+    "utility": check_utility,
+    "reader": check_format,
+    "writer": check_format,
 }
-"""For each, the registry's catalog and the checks."""
 
 
 class Kit:
@@ -46,7 +45,7 @@ class Kit:
     def check(self, sort: str, part: Any) -> Iterator[Finding]:
         """Only a kind has to be installed."""
         try:
-            for claim, check in _SORTS[sort][1](part, self._bench):
+            for claim, check in _CHECKS[sort](part, self._bench):
                 yield Finding(sort, part.name, claim, *outcome(check, self._bench.settings.plugin_seconds))
         except Exception as error:  # such as `kinds = None`
             yield Finding(sort, part.name, "it can be checked", "failed", describe(error))
@@ -59,15 +58,16 @@ class Kit:
     def check_installed(self, name: str | None = None, built_in: bool = False) -> Iterator[Finding]:
         """`name` is that of a part, a package or a plugin that is set aside."""
         registry = self._bench.registry
+        every = [(it, part) for it, (_, part) in zip(registry.listing, registry.parts, strict=True)]
         if name:
-            parts = [it for it in registry.listing if name in (it["name"], it["package"])]
+            parts = [(it, part) for it, part in every if name in (it["name"], it["package"])]
         else:
-            parts = [it for it in registry.listing if built_in or it["package"] != BUILT_IN]
+            parts = [(it, part) for it, part in every if built_in or it["package"] != BUILT_IN]
         # The parts of a broken plugin have no names, so an unknown one may be among them.
         broken = {it: why for it, why in registry.set_aside.items() if name in (None, it) or not parts}
         if name and not (parts or broken):
             raise TunegateError(f"No installed plugin provides {name!r}. 'tunegate plugins' lists them.", 404)
         for plugin, why in broken.items():
             yield Finding("plugin", plugin, "it loads", "failed", why)
-        for part in parts:
-            yield from self.check(part["sort"], getattr(registry, _SORTS[part["sort"]][0])[part["name"]])
+        for listed, part in parts:
+            yield from self.check(listed["sort"], part)

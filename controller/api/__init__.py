@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from tunegate.controller.api import cards, decisions, examples, glossaries, keys, systems
+from tunegate.controller.api import cards, decisions, examples, forgetting, glossaries, keys, systems
 from tunegate.controller.intake import Intake
 from tunegate.controller.scheduler import Scheduler
 from tunegate.controller.workspace import Workspace
@@ -17,6 +17,7 @@ def build_api(workspace: Workspace, intake: Intake, scheduler: Scheduler) -> Fas
         cards.routes(workspace),
         decisions.routes(workspace, scheduler),
         examples.routes(workspace, intake),
+        forgetting.routes(workspace, intake),
         glossaries.routes(workspace),
         keys.routes(workspace),
         systems.routes(workspace, intake),

@@ -50,7 +50,7 @@ def routes(workspace: Workspace, scheduler: Scheduler) -> APIRouter:
         systems: Chosen, key: Admin, system: str | None = None, limit: Annotated[int, Query(ge=1, le=10_000)] = 20
     ) -> dict[str, Any]:
         found = history.latest(names(systems, key, system), limit)
-        bulky: Any = {"model": True, "prospects": {"__all__": {"features"}}}
+        bulky: Any = {"model": True, "awaited": True, "prospects": {"__all__": {"features"}}}
         return {"decisions": [decision.model_dump(exclude=bulky) for decision in found]}
 
     @router.get("/decisions/{id}")

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
-from tunegate.controller.api.callers import CAUGHT_UP, LARGEST_ID, Named, Taught
+from tunegate.controller.api.callers import CAUGHT_UP, LARGEST_ID, Named, Taught, Teacher
 from tunegate.controller.intake import Intake
 from tunegate.controller.uploads import Uploads
 from tunegate.controller.workspace import System, Workspace
@@ -25,6 +25,8 @@ class SentUnit(NamedTuple):
     region: Region = ""
     dated: FiniteFloat | None = None
     own_date: bool = True
+    position: FiniteFloat | None = None
+    id: Context = ""
 
 
 class ImportPart(BaseModel):
@@ -53,7 +55,7 @@ class Deletion(BaseModel):
 def routes(workspace: Workspace, intake: Intake) -> APIRouter:
     router, ledger, uploads = APIRouter(), workspace.knowledge.ledger, Uploads(workspace.settings.home)
 
-    def take_part(system: System, body: bytes) -> dict[str, Any]:
+    def take_part(system: System, body: bytes, key: str) -> dict[str, Any]:
         given = validated(ImportPart, body)
         upload = uploads.take(system.spec.name, given.upload, given.part)
         upload.add(system.kind, [Unit(*each) for each in given.examples])
@@ -61,7 +63,7 @@ def routes(workspace: Workspace, intake: Intake) -> APIRouter:
             uploads.put_back(system.spec.name, given.upload, upload)
             return {}
         try:
-            id, added = intake.store_import(system, upload.units(), given.name, given.test, given.preview)
+            id, added = intake.store_import(system, upload.units(), given.name, given.test, given.preview, key)
         finally:
             upload.close()
         upload.faults["already stored"] = upload.sound - added
@@ -72,8 +74,8 @@ def routes(workspace: Workspace, intake: Intake) -> APIRouter:
         return system.spec
 
     @router.post("/import", dependencies=CAUGHT_UP)
-    async def import_examples(system: Taught, request: Request) -> dict[str, Any]:
-        return await run_in_threadpool(take_part, system, await read_body(request, MOST_ADMIN_BYTES))
+    async def import_examples(system: Taught, key: Teacher, request: Request) -> dict[str, Any]:
+        return await run_in_threadpool(take_part, system, await read_body(request, MOST_ADMIN_BYTES), key.id)
 
     @router.get("/imports")
     def imports(system: Named) -> dict[str, Any]:
@@ -97,6 +99,6 @@ def routes(workspace: Workspace, intake: Intake) -> APIRouter:
         after: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0,
     ) -> dict[str, Any]:
         page = ledger.page(system.spec.name, domain, test, after, _EXAMPLES_A_PAGE)
-        return {"examples": [unit for _, unit in page], "last": page[-1][0] if page else None}
+        return {"examples": [unit[:7] for _, unit in page], "last": page[-1][0] if page else None}
 
     return router

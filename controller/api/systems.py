@@ -43,7 +43,7 @@ def routes(workspace: Workspace, intake: Intake) -> APIRouter:
 
     def add_from(given: Addition, body: bytes) -> Spec:
         with changing, tempfile.TemporaryDirectory(dir=workspace.settings.home) as folder:
-            table = Path(folder, "table" + "".join(Path(given.file.replace("\0", "")).suffixes[-2:])[-20:])
+            table = Path(folder, Path(given.file.replace("\0", "")).name[-200:].lstrip(".") or "table")
             table.write_bytes(body)
             try:
                 return serve(

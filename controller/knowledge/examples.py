@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic_core import from_json
 
+from tunegate.controller.knowledge.lineage import Trace
 from tunegate.core import Example, Spec
 from tunegate.core.database import Database
 from tunegate.core.records import GENERAL
@@ -41,24 +42,25 @@ class Examples:
         return [_example(*row) for row in rows]
 
     def newest(self, spec: Spec, most: int) -> tuple[list[Example], int]:
-        """A stream's, in the order of their dates, and how many came before them.
+        """A stream's, in order, and how many came before them.
 
         A corrected one keeps its place, and stays tried.
         """
         with self._database.transaction() as sql:
             rows = sql.execute(
-                """SELECT id, key, context, input, label, EXISTS (SELECT 1 FROM tried WHERE example=id AND base=?2)
-                OR EXISTS (SELECT 1 FROM tried_inputs WHERE (system, key, base)=(?1, it.key, ?2))
-                FROM examples AS it INDEXED BY examples_by_date WHERE system=?1
-                ORDER BY dated DESC, id DESC LIMIT ?3""",
+                """SELECT id, key, context, input, label,
+                    EXISTS (SELECT 1 FROM examples INDEXED BY examples_by_key JOIN tried ON example=id
+                        WHERE (system, key, context, base)=(?1, it.key, it.context, ?2))
+                    OR EXISTS (SELECT 1 FROM tried_inputs WHERE (system, key, base)=(?1, it.key, ?2))
+                FROM examples AS it INDEXED BY examples_by_position WHERE system=?1
+                ORDER BY coalesce(position, id) DESC, id DESC LIMIT ?3""",
                 (spec.name, spec.base, most),
             ).fetchall()[::-1]
             [(count,)] = sql.execute("SELECT count(*) FROM examples WHERE system=?", (spec.name,))
         values = from_json("[" + ",".join(f"[{input},{label}]" for *_, input, label, _ in rows) + "]")
         found: dict[tuple[bytes, str], Example] = {}
         for (id, key, context, *_, tried), (input, label) in zip(rows, values, strict=True):
-            tried = bool(tried) or ((key, context) in found and found[key, context].tried)
-            found[key, context] = Example(id, GENERAL, input, label, False, tried)
+            found[key, context] = Example(id, GENERAL, input, label, False, bool(tried))
         return [*found.values()], count - len(rows)
 
     def latest(self, system: str, domain: str | None, most: int) -> list[Example]:
@@ -86,6 +88,31 @@ class Examples:
         with self._database.transaction() as sql:
             rows = [(example.id, spec.base, decision, harmful) for example in examples]
             sql.executemany("INSERT OR REPLACE INTO tried VALUES (?, ?, ?, ?)", rows)
+            sql.executemany("DELETE FROM shown WHERE (example, base, decision)=(?, ?, ?)", [it[:3] for it in rows])
+
+    def mark_shown(self, spec: Spec, examples: Iterable[Example], decision: int) -> None:
+        """Before a run, so that one that is deleted meanwhile leaves its trace too."""
+        query = """INSERT OR IGNORE INTO shown SELECT ?1, ?2, ?3
+            WHERE NOT EXISTS (SELECT 1 FROM tried WHERE example=?1 AND base=?2)"""
+        with self._database.transaction() as sql:
+            sql.executemany(query, [(each.id, spec.base, decision) for each in examples])
+
+    def shown(self, spec: Spec) -> set[int]:
+        """Those that a version has seen, though they are still new."""
+        query = """SELECT id FROM shown JOIN examples ON id=example WHERE base=?1 AND system=?2
+            AND NOT EXISTS (SELECT 1 FROM tried WHERE example=id AND tried.base=?1)"""
+        return {id for (id,) in self._database.rows(query, spec.base, spec.name)}
+
+    def deleted(self, spec: Spec) -> list[Trace]:
+        query = "SELECT DISTINCT domain, first, last FROM ghosts WHERE system=? AND base=? AND domain NOT NULL"
+        return self._database.rows(query, spec.name, spec.base)
+
+    def count_of(self, system: str, keys: Sequence[bytes]) -> int:
+        """How many of these inputs have a label."""
+        return sum(
+            len(self._database.rows("SELECT 1 FROM examples WHERE system=? AND key=? LIMIT 1", system, it))
+            for it in keys
+        )
 
     def harmful(self, spec: Spec) -> set[int]:
         return {

@@ -5,15 +5,15 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 
+from tunegate.controller.knowledge.claims import key_of
 from tunegate.core import Unit
 
 WAITING_SECONDS = 180 * 24 * 3600
 TRAFFIC = -1
 """In place of an import's id, for an input that is kept only as long as traffic is."""
 
-_WAITING = "DELETE FROM halves WHERE system=? AND id=? RETURNING input, label, dated, batch"
-_WHOLE = """SELECT input, dated FROM examples INDEXED BY examples_by_context
-    WHERE system=? AND context=? AND context!='' ORDER BY id DESC LIMIT 1"""
+_WAITING = "SELECT input, label, position, batch FROM halves WHERE system=? AND id=?"
+_WHOLE = "SELECT input, position FROM examples INDEXED BY examples_by_key WHERE system=? AND key=? ORDER BY id DESC"
 
 
 class Joiner:
@@ -25,29 +25,32 @@ class Joiner:
     def wholes(self, units: Iterable[Unit]) -> Iterator[Unit]:
         for unit in units:
             is_half = unit.input is None or unit.label is None
-            if not (unit.context and (is_half or self._any_wait)):
+            if not (unit.id and (is_half or self._any_wait)):
                 yield unit
             elif whole := self._joined(unit):
                 yield whole
 
     def _joined(self, unit: Unit) -> Unit | None:
-        place, batch = (self._system, unit.context), self._batch
-        input, label, dated = unit.input, unit.label, unit.dated
-        for other_input, other_label, other_dated, other_batch in (
-            waited := self._sql.execute(_WAITING, place).fetchall()
-        ):
+        sql, place, batch = self._sql, (self._system, unit.id), self._batch
+        input, label, position = unit.input, unit.label, unit.position
+        if waited := sql.execute(_WAITING, place).fetchone():
             if input is None:
-                input, dated = json.loads(other_input), other_dated
-            label = json.loads(other_label) if label is None else label
-            batch = other_batch if batch == TRAFFIC else batch
+                input, position = json.loads(waited[0]), waited[2]
+            label = json.loads(waited[1]) if label is None else label
+            batch = waited[3] if batch == TRAFFIC else batch
+        if (input is None or label is None) and (
+            stored := sql.execute(_WHOLE, (self._system, key_of(unit))).fetchone()
+        ):
+            if label is None:
+                return None
+            input, position = json.loads(stored[0]), stored[1]
         if input is None or label is None:
-            for stored_input, stored_dated in self._sql.execute(_WHOLE, place).fetchall():
-                if label is None:
-                    return None
-                input, dated = json.loads(stored_input), stored_dated
-        if input is not None and label is not None:
-            return unit._replace(input=input, label=label, dated=dated)
-        row = *place, json.dumps(input, ensure_ascii=False), json.dumps(label), dated, time.time(), batch
-        self._sql.execute("INSERT INTO halves VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        self._any_wait, self.left_waiting = True, self.left_waiting + (not waited)
-        return None
+            row = *place, json.dumps(input, ensure_ascii=False), json.dumps(label), position, time.time(), batch
+            sql.execute("INSERT OR REPLACE INTO halves VALUES (?, ?, ?, ?, ?, ?, ?, 0)", row)
+            self._any_wait, self.left_waiting = True, self.left_waiting + (not waited)
+            return None
+        if self._batch > 0:  # the import may be undone, and the other half must then still be there
+            sql.execute("UPDATE halves SET joined=? WHERE system=? AND id=?", (self._batch, *place))
+        else:
+            sql.execute("DELETE FROM halves WHERE system=? AND id=?", place)
+        return unit._replace(input=input, label=label, position=position)

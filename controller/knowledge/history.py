@@ -39,7 +39,8 @@ class History:
         return self._select("state=? AND system=coalesce(?, system) ORDER BY id", state, system)
 
     def adaptations_since(self, moment: float) -> int:
-        return int(self._database.rows("SELECT count(*) FROM decisions WHERE started>=?", moment)[0][0])
+        query = "SELECT count(*) FROM decisions WHERE started>=? AND json_extract(record, '$.light') IS NOT 1"
+        return int(self._database.rows(query, moment)[0][0])
 
     def pass_over(self, system: str, new: Mapping[str, int]) -> None:
         """Keeps how much each domain had when the planner first waited with it."""

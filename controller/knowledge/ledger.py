@@ -13,7 +13,7 @@ from tunegate.controller.knowledge.claims import FEEDBACK, store_units
 from tunegate.controller.knowledge.halves import TRAFFIC, Joiner
 from tunegate.core import TunegateError, Unit
 from tunegate.core.database import Database
-from tunegate.core.memory import ENTRIES, input_key
+from tunegate.core.memory import ENTRIES, input_key, loose_key
 from tunegate.core.records import Feedback
 
 
@@ -30,9 +30,9 @@ class Ledger:
         with self._database.transaction() as sql:
             if not sql.execute("INSERT OR IGNORE INTO events VALUES (?)", (event.id,)).rowcount:
                 return 0
-            rows = (Unit(input, label, event.domain, id, "", dated) for input, label, id, dated in event.rows)
+            rows = (Unit(it[0], it[1], event.domain, it[2], position=it[3], id=it[4]) for it in event.rows)
             units = chain(last_word.values(), Joiner(sql, event.system, FEEDBACK).wholes(rows))
-            return store_units(sql, event.system, units, False, FEEDBACK, None)[0]
+            return store_units(sql, event.system, units, False, FEEDBACK, None, event.key)[0]
 
     def await_labels(self, system: str, units: Iterable[Unit]) -> int:
         """For inputs from traffic. Returns how many found their label waiting."""
@@ -40,7 +40,7 @@ class Ledger:
             return store_units(sql, system, Joiner(sql, system, TRAFFIC).wholes(units), False, FEEDBACK, None)[0]
 
     def unmatched(self, system: str) -> dict[str, int]:
-        query = "SELECT count(*), coalesce(sum(input='null'), 0) FROM halves WHERE system=?"
+        query = "SELECT count(*), coalesce(sum(input='null'), 0) FROM halves WHERE system=? AND NOT joined"
         [(halves, labels)] = self._database.rows(query, system)
         return {"rows": halves - labels, "labels": labels}
 
@@ -48,12 +48,12 @@ class Ledger:
         self._database.rows("INSERT INTO unreadable_events VALUES (?, ?)", payload, time.time())
 
     def add_import(
-        self, system: str, units: Iterable[Unit], name: str, *, test: bool, preview: bool
+        self, system: str, units: Iterable[Unit], name: str, *, test: bool, preview: bool, key: str = ""
     ) -> tuple[int | None, int]:
         """The import's id if anything was stored, and how many examples were new."""
         with self._database.transaction() as sql:
-            values = system, name, test, time.time()
-            [(id,)] = sql.execute("INSERT INTO imports VALUES (NULL, ?, ?, ?, ?) RETURNING id", values)
+            values = system, name, test, time.time(), key
+            [(id,)] = sql.execute("INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", values)
             joiner = Joiner(sql, system, id)
             added, changed = store_units(sql, system, joiner.wholes(units), test, id, name)
             added += joiner.left_waiting
@@ -70,21 +70,23 @@ class Ledger:
 
     def undo_import(self, system: str, id: int) -> int:
         with self._database.transaction() as sql:
-            if not sql.execute("DELETE FROM imports WHERE system=? AND id=?", (system, id)).rowcount:
+            if not sql.execute("SELECT 1 FROM imports WHERE system=? AND id=?", (system, id)).fetchall():
                 raise TunegateError(f"{system} has no import {id}. 'tunegate imports' lists them.", 404)
             claimed = "id IN (SELECT example FROM claims WHERE batch=?)"
             latest_other = "SELECT max(claims.dated) FROM claims WHERE example=id AND claims.batch!=?"
             sql.execute(f"UPDATE examples SET dated=({latest_other}) WHERE {claimed}", (id, id))
-            deleted = _delete(sql, system, "dated IS NULL")
+            deleted = delete_examples(sql, system, "dated IS NULL")
             sql.execute("DELETE FROM claims WHERE batch=?", (id,))
+            sql.execute("DELETE FROM imports WHERE id=?", (id,))
+            sql.execute("UPDATE halves SET joined=0 WHERE system=? AND joined=?", (system, id))
             return deleted + sql.execute("DELETE FROM halves WHERE batch=?", (id,)).rowcount
 
     def delete(self, system: str, inputs: Sequence[Any] | None, domain: str | None) -> int:
         with self._database.transaction() as sql:
             if inputs is None:
-                return _delete(sql, system, "domain=?", domain)
+                return delete_examples(sql, system, "domain=?", domain)
             return sum(
-                _delete(sql, system, "key=? AND domain=coalesce(?, domain)", input_key(input), domain)
+                delete_examples(sql, system, "key=? AND domain=coalesce(?, domain)", input_key(input), domain)
                 for input in inputs
             )
 
@@ -124,14 +126,26 @@ class Ledger:
             sql.commit()
 
 
-def _delete(sql: sqlite3.Connection, system: str, condition: str, *values: Any) -> int:
+def delete_examples(sql: sqlite3.Connection, system: str, condition: str, *values: Any) -> int:
     chosen, values = f"FROM examples WHERE system=? AND {condition}", (system, *values)
     sql.execute(
         f"""INSERT OR IGNORE INTO tried_inputs SELECT system, key, base FROM tried JOIN
         (SELECT id, system, key {chosen}) ON id=example""",
         values,
     )
-    for table in ("tried", "outputs", "claims"):
+    had = sql.execute(
+        f"""SELECT system, base, domain, decision, (SELECT max(id) FROM decisions), it.key, claims.batch,
+            coalesce(imports.key, givers.key), input, label
+        FROM (SELECT id, system, domain, key, input, label {chosen}) AS it
+        JOIN (SELECT example, base, decision FROM tried UNION ALL SELECT * FROM shown) AS had ON had.example=it.id
+        LEFT JOIN claims ON claims.example=it.id
+        LEFT JOIN (SELECT id, key FROM imports) AS imports ON imports.id=claims.batch
+        LEFT JOIN givers ON givers.example=it.id AND NOT claims.batch""",
+        values,
+    ).fetchall()
+    ghosts = ((*row, *(loose_key(json.loads(side)) for side in (input, label))) for *row, input, label in had)
+    sql.executemany("INSERT INTO ghosts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", ghosts)
+    for table in ("tried", "shown", "outputs", "claims", "givers"):
         sql.execute(f"DELETE FROM {table} WHERE example IN (SELECT id {chosen})", values)
     deleted = sql.execute(f"DELETE {chosen}", values).rowcount
     sql.execute("UPDATE systems SET deletions=deletions+1 WHERE name=?", (system,))

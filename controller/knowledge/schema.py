@@ -56,11 +56,11 @@ UPDATE impacts SET record=json_set(record,
 """
 
 _STREAMS = """
-CREATE TABLE added_systems (name TEXT PRIMARY KEY, settings TEXT);
-CREATE INDEX examples_by_date ON examples (system, dated);
-CREATE INDEX examples_by_context ON examples (system, context) WHERE context!='';
-CREATE TABLE halves (system TEXT, id TEXT, input TEXT, label TEXT, dated REAL, time REAL, batch INTEGER,
-    PRIMARY KEY (system, id));
+CREATE TABLE added_systems (name TEXT PRIMARY KEY, settings TEXT, removed INTEGER);
+ALTER TABLE examples ADD COLUMN position REAL;
+CREATE INDEX examples_by_position ON examples (system, coalesce(position, id));
+CREATE TABLE halves (system TEXT, id TEXT, input TEXT, label TEXT, position REAL, time REAL, batch INTEGER,
+    joined INTEGER, PRIMARY KEY (system, id));
 CREATE INDEX halves_by_age ON halves (time);
 CREATE INDEX halves_by_import ON halves (batch, time);
 CREATE TABLE steps (system TEXT, base TEXT, number INTEGER, climate TEXT, PRIMARY KEY (system, base, number));
@@ -68,4 +68,21 @@ CREATE TABLE tracks (system TEXT, base TEXT, step INTEGER, version TEXT, stamp I
     PRIMARY KEY (system, base, step, version))
 """
 
-MIGRATIONS = [_FIRST_TABLES, _CARDS, _STREAMS]
+_LINEAGE = """
+-- What a version has seen without making it any less new, or is being made from.
+CREATE TABLE shown (example INTEGER, base TEXT, decision INTEGER, PRIMARY KEY (example, base)) WITHOUT ROWID;
+-- Deleted examples that the decisions from `first` to `last` may have had, by the hashes of their two sides.
+CREATE TABLE ghosts (system TEXT, base TEXT, domain TEXT, first INTEGER, last INTEGER, key BLOB, batch INTEGER,
+    giver TEXT, input BLOB, label BLOB);
+INSERT INTO ghosts (system, base, first, last, key)
+    SELECT system, base, 0, (SELECT max(id) FROM decisions), key FROM tried_inputs;
+CREATE TABLE givers (example INTEGER, key TEXT, PRIMARY KEY (example, key)) WITHOUT ROWID;
+INSERT INTO givers SELECT example, '' FROM claims WHERE NOT batch;
+ALTER TABLE imports ADD COLUMN key TEXT;
+ALTER TABLE traffic_counts ADD COLUMN routed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE traffic_counts ADD COLUMN unknown INTEGER NOT NULL DEFAULT 0;
+UPDATE versions SET record=json_set(record, '$.newest', (SELECT max(example) FROM tried
+    WHERE tried.base=versions.base AND decision=json_extract(record, '$.decision')))
+"""
+
+MIGRATIONS = [_FIRST_TABLES, _CARDS, _STREAMS, _LINEAGE]

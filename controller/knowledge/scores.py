@@ -36,6 +36,11 @@ class Scores:
             for table in ("outputs", "quality"):
                 sql.execute(f"DELETE FROM {table} WHERE model=?", (_model(spec, version),))
 
+    def discard_everywhere(self, system: str, version: str) -> None:
+        """Its outputs, whichever options it had."""
+        query = "DELETE FROM outputs WHERE model GLOB ? AND example IN (SELECT id FROM examples WHERE system=?)"
+        self._database.rows(query, f"*/{version}", system)
+
     def set_quality(self, spec: Spec, version: str, generation: int, domain: str, scores: dict[str, float]) -> None:
         values = _model(spec, version), generation, domain, json.dumps(scores)
         self._database.rows("INSERT OR REPLACE INTO quality VALUES (?, ?, ?, ?)", *values)

@@ -11,7 +11,7 @@ from tunegate.core.database import Database
 from tunegate.core.events import RETENTION_SECONDS
 from tunegate.core.records import Traffic
 
-INPUTS_KEPT_A_DOMAIN = 500
+INPUTS_KEPT_A_DOMAIN = 2000
 _INPUTS_KEPT_A_STREAM = 10_000  # enough to hold some of a rare class
 _MOST_DOMAINS = 200  # clients choose the names
 
@@ -30,8 +30,9 @@ class TrafficRecords:
                     continue
                 domains.add(place)
                 sql.execute(
-                    "INSERT INTO traffic_counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count=count+?",
-                    (*place, int(event.time // 3600), event.count, event.count),
+                    """INSERT INTO traffic_counts VALUES (?, ?, ?, ?4, ?5, ?6)
+                    ON CONFLICT DO UPDATE SET count=count+?4, routed=routed+?5, unknown=unknown+?6""",
+                    (*place, int(event.time // 3600), event.count, event.routed, event.unknown),
                 )
                 rows = [(*place, event.time, json.dumps(input, ensure_ascii=False)) for input in event.inputs]
                 sql.executemany("INSERT INTO traffic_inputs VALUES (NULL, ?, ?, ?, ?)", rows)
@@ -47,13 +48,19 @@ class TrafficRecords:
             sql.execute("DELETE FROM traffic_counts WHERE hour<?", (oldest // 3600,))
             sql.execute("DELETE FROM traffic_inputs WHERE time<? OR NOT ?", (oldest, keep_text))
             sql.execute("DELETE FROM halves WHERE batch=? AND time<?", (TRAFFIC, oldest if keep_text else math.inf))
-            sql.execute("DELETE FROM halves WHERE time<? AND label='null'", (time.time() - WAITING_SECONDS,))
+            sql.execute("DELETE FROM halves WHERE time<?", (time.time() - WAITING_SECONDS,))
 
     def counts(self, system: str, since: float = 0, until: float = math.inf) -> dict[str, int]:
         """Of the hours that the period touches."""
         query = """SELECT domain, sum(count) FROM traffic_counts
             WHERE system=? AND (hour+1)*3600>? AND hour*3600<? GROUP BY 1"""
         return dict(self._database.rows(query, system, since, until))
+
+    def routing(self, system: str, since: float) -> tuple[int, int]:
+        """How many inputs the router placed, and how many it could not."""
+        query = "SELECT total(routed), total(unknown) FROM traffic_counts WHERE system=? AND (hour+1)*3600>?"
+        [(routed, unknown)] = self._database.rows(query, system, since)
+        return int(routed), int(unknown)
 
     def inputs_a_second(self, system: str) -> float:
         """Since the first that is still on record, but over a day at least, so that one burst is no trend."""

@@ -4,9 +4,8 @@ import tempfile
 from pathlib import Path
 
 from tunegate.controller.knowledge import Knowledge
-from tunegate.controller.records import Version
 from tunegate.controller.streams.roots import first_unseen_step
-from tunegate.core import BASE, Job, Settings, Situation, Spec, StreamMonitor, Tactic, TunegateError
+from tunegate.core import BASE, Job, Settings, Situation, Spec, StreamMonitor, Tactic, TunegateError, Version
 from tunegate.core.home import Home
 from tunegate.core.readers import format_of, placed
 from tunegate.core.records import GENERAL, Release
@@ -15,21 +14,19 @@ from tunegate.core.settings import usable_cores
 
 
 def founding_tactic(registry: Registry, kind: str) -> Tactic | None:
-    return next((it for it in registry.tactics.values() if kind in it.kinds and hasattr(it, "afresh")), None)
+    return next((it for it in registry.tactics_for(kind).values() if hasattr(it, "afresh")), None)
 
 
 def found(spec: Spec, table: Path | None, knowledge: Knowledge, registry: Registry, settings: Settings) -> None:
     """Records the system. If that fails, nothing of it is kept."""
-    if knowledge.inventory.releases(spec):
-        knowledge.inventory.register(spec)
-        return
     kind, batch = registry.kinds[spec.kind], None
     if table:
         units = placed(format_of(table, registry.readers.values(), spec.kind).read(table, spec).examples, None)
         sound = (unit for unit in units if not kind.fault(unit.input, unit.label))
         batch, _ = knowledge.ledger.add_import(spec.name, sound, table.name, test=False, preview=False)
     try:
-        tactic = None if spec.served_elsewhere else founding_tactic(registry, spec.kind)
+        has_a_model = spec.served_elsewhere or knowledge.inventory.releases(spec)
+        tactic = None if has_a_model else founding_tactic(registry, spec.kind)
         if tactic and isinstance(monitor := kind.monitor(spec, Home(settings).cache / spec.name), StreamMonitor):
             _make_first_version(spec, tactic, monitor, knowledge, settings)
         knowledge.inventory.register(spec)

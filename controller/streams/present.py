@@ -24,6 +24,11 @@ class Present:
         self.serving = self._knowledge.inventory.release(self._spec).version_for(GENERAL)
         self._first_steps = {BASE: min([0, *self._timeline.steps])}
         self._first_steps |= {it.name: it.first_step or 0 for it in self._knowledge.inventory.versions(self._spec)}
+        if not self._spec.served_elsewhere:
+            latest = next(reversed(self._first_steps))
+            # Where steps are counted in rows, older history moves their numbers.
+            trained = (number for number, step in self._timeline.steps.items() if step[0].tried and step[-1].tried)
+            self._first_steps[latest] = max(self._first_steps[latest], 1 + max(trained, default=-1))
         self._score_steps()
         self.lack = self._lack()
         if not self.lack:
@@ -44,11 +49,11 @@ class Present:
         for row, made in own_rows(self._seen.workspace, system):
             ahead = range(int(row.features["step"]), int(row.features["step"]) + LONGEST_LOOK_AHEAD)
             wanted |= {(version, number) for version in (row.parent, made) if version for number in ahead}
-        signatures, stamps = " ".join(it.signature for it in system.metrics), stored.stamps(self._spec)
+        settings, stamps = self._spec.model_dump_json(), stored.stamps(self._spec)
         for version, number in sorted(wanted):
             if number in steps and self._answered(version, number):
-                # A step is scored again when labels are added to it or corrected.
-                stamp = zlib.crc32(f"{signatures} {sum(each.id for each in steps[number])}".encode())
+                # A step is scored again when labels are added to it or corrected, or a setting changes.
+                stamp = zlib.crc32(f"{settings} {sum(each.id for each in steps[number])}".encode())
                 if stamps.get((version, number)) != stamp:
                     scores = self._seen.scorer.score(version, steps[number]).scores
                     stored.set_quality(self._spec, version, number, stamp, scores)

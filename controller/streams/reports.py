@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tunegate.controller.guard import SetAside
 from tunegate.controller.monitor import Observation
-from tunegate.controller.records import Decision, Version
+from tunegate.controller.records import Decision
 from tunegate.controller.releasing import publish
 from tunegate.controller.streams.present import Present
 from tunegate.controller.workspace import System, Workspace
-from tunegate.core import Impact, TunegateError
+from tunegate.core import Impact, TunegateError, Version
 from tunegate.core.records import GENERAL, Release
 
 

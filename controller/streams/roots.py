@@ -19,6 +19,7 @@ Track = Mapping[int, Mapping[str, float]]
 
 _STEPS_THAT_ARE_USUAL = 8
 _PARTS = 4
+_LONGEST_DELAY = 24
 _SEEN_EXAMPLES = 1000
 _STEPS_THAT_THE_PARTS_ARE_WORTH = 3
 
@@ -56,7 +57,7 @@ def root_features(
     found = {
         "step": float(timeline.now),
         "age.steps": float(timeline.now - served.first_step),
-        "age.of_labels": float(timeline.now - last - 1),
+        "age.of_labels": float(min(_LONGEST_DELAY, timeline.now - last - 1)),
         "count.new": len(new),
         "count.old": len(old),
         "count.all": len(old) + len(new),

@@ -24,7 +24,7 @@ class Bench:
         self._study, self._threads = Study(path), threads
         design, registry = self._study.design, Registry(settings)
         self._spec, self._kind = design.spec, registry.kinds[design.spec.kind]
-        self._tactic = registry.tactics[design.tactic]
+        self._tactic = registry.tactics_for(design.spec.kind)[design.tactic]
         self._metrics = [registry.metrics[name] for name in design.metrics]
         self._sources = [each for each in registry.features.values() if design.spec.kind in each.kinds]
         self._monitor = self._kind.monitor(self._spec, path / CACHE)

@@ -32,7 +32,7 @@ class Simulation:
 
         @cache
         def planner(paper: bool, without: str | None) -> Planner:
-            tactic = registry.tactics[design.tactic]
+            tactic = registry.tactics_for(design.spec.kind)[design.tactic]
             return Planner(self.outcomes, tactic, library(without), settings.loop.horizon, paper=paper)
 
         self._examination, self._planner = Examination(self.outcomes, library), planner

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
+from tunegate.controller.analysis import price_of
 from tunegate.controller.monitor import domain_weights
 from tunegate.controller.study.outcomes import Outcomes
 from tunegate.controller.study.records import Link
-from tunegate.core import BASE, Utility
+from tunegate.core import BASE, Terms, Utility
 
 Scenario = Literal["A", "B"]
 Served = tuple[str, ...]
@@ -81,9 +82,9 @@ class World:
         """For waiting and for each link: what then serves, and the cost. The planner's model charges alike."""
         gains = {link: {self.outcomes.metric.name: self.gain(served, link, step)} for link in links}
         missed = {link: utility.missing(gain) for link, gain in gains.items()}
-        dearest = max(missed.values(), default=0.0)
+        dearest, price = max(missed.values(), default=0.0), price_of(Terms(0), utility)
         return {None: (served, dearest)} | {
-            link: (self.gated(served, link)[0], utility.acting(1.0, gain) + dearest - missed[link])
+            link: (self.gated(served, link)[0], utility.acting(price, gain) + dearest - missed[link])
             for link, gain in gains.items()
         }
 

@@ -109,7 +109,8 @@ class _Roots:
         # A study has many rows for one step, and all saw the same luck.
         repeats = Counter(row.features.get("step") for row in self.rows)
         weights = np.array([1 / repeats[row.features.get("step")] for row in self.rows])
-        return fitted(table[0], np.nan_to_num(table[1:]), real, weights, Prior(*np.array(beliefs).T, spreads))
+        coefficients, doubts = np.array(beliefs).T
+        return fitted(table[0], np.nan_to_num(table[1:]), real, weights, Prior(coefficients, doubts, spreads))
 
 
 def _leads(question: Question, metric: str) -> tuple[Values, Values]:
@@ -136,4 +137,4 @@ def _leads(question: Question, metric: str) -> tuple[Values, Values]:
     at_gate = angle(scores[1:, 0] + [row.gains.get(metric, np.nan) for row in roots.rows]) - test[1:, 0]
     real[:, 0] = np.where(np.isnan(real[:, 0]), at_gate, real[:, 0])
     spreads = np.full(question.horizon, max(noise / 4, spread.item()))
-    return roots.fitted([each * fading for each in (*terms, noise)], real, [*beliefs, _CONSTANT], spreads)
+    return roots.fitted([*(each * fading for each in terms), noise * fading], real, [*beliefs, _CONSTANT], spreads)

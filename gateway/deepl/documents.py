@@ -9,11 +9,11 @@ from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 
 from tunegate.core import TunegateError
+from tunegate.core.downloads import Download
 from tunegate.core.http import internal_error
 from tunegate.engine.documents import Document
 from tunegate.gateway.deepl.requests import KeyedRequest, OrderRequest, admit
 from tunegate.gateway.documents import MOST_UPLOAD_BYTES, opened, translate_document
-from tunegate.gateway.downloads import Download
 from tunegate.gateway.parameters import File, described, parameters
 from tunegate.gateway.service import Service
 from tunegate.gateway.translating import Order

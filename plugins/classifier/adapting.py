@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tunegate.core import Features, Forecast, Job, Probe, Recipe, Situation, Terms, TunegateError
 from tunegate.plugins.classifier.confusion import KeptSla, confusion, rates
 from tunegate.plugins.classifier.options import Setup, Sla
+from tunegate.plugins.classifier.steps import in_order
 
 if TYPE_CHECKING:
     from tunegate.plugins.classifier.model import Classifier
@@ -69,6 +70,7 @@ class Replace:
     name = "replace"
     kinds = ("classifier",)
     prior = Forecast(0, 0, 0)
+    leaves_data_new = True
 
     def terms(self, situation: Situation) -> Terms:
         return _terms(situation, _PRICE_OF_REPLACING, 0)
@@ -90,11 +92,17 @@ def _best_other(situation: Situation) -> tuple[str, Classifier] | None:
     from tunegate.plugins.classifier.scorers import Rules
 
     setup, shelf = Setup.of(situation.spec), situation.versions
-    names = [name for name in shelf.names if name != shelf.serving]
+    sources: dict[str, str] = {}
+    for version in shelf.records:
+        copied = version.recipe.get("copy_of", version.name)
+        sources[version.name] = sources.get(copied, copied)
+    # A copy is the same model, so it counts as served, or as rolled back, with its source.
+    barred = {source for name, source in sources.items() if name == shelf.serving or name not in shelf.names}
+    names = [name for name in shelf.names if sources[name] == name and name not in barred]
     others: dict[str, Any] = {it: shelf.load(it) for it in {*names[:1], *names[1 - _VERSIONS_TRIED :]}}
-    if setup.rules:
+    if setup.rules and "rules" not in barred:
         others["rules"] = Classifier(Rules(rules=setup.rules), 0.5)
-    recent, metric = situation.new[-setup.rows_a_step :], KeptSla(setup)
+    recent, metric = in_order(setup, situation.new)[-setup.rows_a_step :], KeptSla(setup)
 
     def score(other: tuple[str, Classifier]) -> tuple[float, str]:
         outputs = other[1].predict([each.input for each in recent])

@@ -7,7 +7,6 @@ from typing import Any
 
 from tunegate.core import Model, Monitor, Rows, Spec, TunegateError
 from tunegate.plugins.classifier.options import Options, Setup
-from tunegate.plugins.tabular.schema import Roles
 
 _ONLY_FOR = {"score": "external", "threshold": "external", "train": "external", "rules": "classifier"}
 
@@ -17,7 +16,7 @@ class ClassifierKind:
     utility = "sla"
 
     def prepare(self, name: str, options: Mapping[str, Any], recorded: Spec | None) -> Spec:
-        """The table is read only at first, or when its columns get other roles."""
+        """The table is read only at first."""
         from tunegate.plugins.classifier.first_table import kept_setup, new_setup
 
         before = Setup.of(recorded) if recorded and recorded.kind == self.name else None
@@ -28,8 +27,7 @@ class ClassifierKind:
             if (kind := _ONLY_FOR.get(option, self.name)) != self.name:
                 raise TunegateError(f"The option {option!r} is for a system of the kind {kind!r}.")
         self._check(chosen)
-        same_roles = before and all(getattr(chosen, role) == getattr(before, role) for role in Roles.model_fields)
-        setup = kept_setup(chosen, before) if before and same_roles else new_setup(name, chosen)
+        setup = kept_setup(chosen, before) if before else new_setup(name, chosen)
         return Spec(
             name=name,
             kind=self.name,

@@ -26,6 +26,7 @@ class ClassifierMonitor:
 
     def split(self, examples: Sequence[Example], tests: Mapping[str, Sequence[Example]]) -> Split:
         """The test set is the newest rows, all later than any that a version has had."""
+        examples = steps.without_strays(self._setup, examples)
         labels, size = [0, 0], max(MIN_TEST_EXAMPLES, self._setup.rows_a_step * _TESTS_A_STEP)
         for count, example in enumerate(reversed(examples), 1):
             if example.tried:

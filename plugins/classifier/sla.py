@@ -29,7 +29,7 @@ class SlaUtility:
         return self._sla.model_dump()
 
     def price(self, terms: Terms) -> float:
-        return self._sla.cost * terms.price
+        return self._sla.cost * terms.price + terms.fee
 
     def acting(self, price: float, gain: Gain) -> float:
         return price

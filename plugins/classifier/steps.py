@@ -18,6 +18,26 @@ def seconds_of(duration: str) -> int:
     return int(duration[:-1]) * _UNITS[duration[-1]]
 
 
+def _time(setup: Setup, row: Any) -> float:
+    time = row.get(setup.columns.time)
+    return time if isinstance(time, float) else setup.origin - 1
+
+
+def in_order(setup: Setup, examples: Sequence[Example]) -> Sequence[Example]:
+    """Old history may have come after newer rows were tried."""
+    return sorted(examples, key=lambda each: _time(setup, each.input)) if setup.columns.time else examples
+
+
+def without_strays(setup: Setup, examples: Sequence[Example]) -> Sequence[Example]:
+    """Leaves out a few rows whose times lie far beyond all others, which would stay the newest for good."""
+    if isinstance(setup.step, str):
+        for place in range(max(1, len(examples) - setup.rows_a_step // 10), len(examples)):
+            gap = _time(setup, examples[place].input) - _time(setup, examples[place - 1].input)
+            if gap > _LONGEST_DELAY * seconds_of(setup.step):
+                return examples[:place]
+    return examples
+
+
 def timeline(setup: Setup, examples: Sequence[Example], earlier: int, traffic: Sequence[Any]) -> Timeline:
     if not isinstance(setup.step, str):
         size = setup.rows_a_step
@@ -25,11 +45,10 @@ def timeline(setup: Setup, examples: Sequence[Example], earlier: int, traffic: S
         steps = {number: examples[number * size - earlier :][:size] for number in numbers}
         return Timeline(steps, numbers.stop + setup.delay, traffic[-size:] if setup.delay else [])
 
-    column, length = setup.columns.time, seconds_of(setup.step)
+    examples, length = without_strays(setup, examples), seconds_of(setup.step)
 
     def place(row: Any) -> float:
-        time = row.get(column)
-        return (time - setup.origin) / length if isinstance(time, float) else -1.0
+        return (_time(setup, row) - setup.origin) / length
 
     found = [(number, [*rows]) for number, rows in itertools.groupby(examples, lambda it: place(it.input) // 1)]
     reached = (

@@ -9,6 +9,7 @@ from tunegate.core import Example, TunegateError
 from tunegate.plugins.classifier import learners
 from tunegate.plugins.classifier.model import Classifier
 from tunegate.plugins.classifier.options import Setup
+from tunegate.plugins.classifier.steps import in_order
 
 LEAST_OF_A_CLASS = 10
 _HALF_LIFE_STEPS = 4
@@ -22,6 +23,7 @@ _MARGIN = 0.15, 0.7  # in log odds, below the FPR that is allowed
 def train(
     setup: Setup, examples: Sequence[Example], threads: int, seed: int, *, sketch: bool = False
 ) -> Classifier:
+    examples = in_order(setup, examples)
     labels = np.fromiter((each.label for each in examples), int, len(examples))
     age = np.arange(len(examples))[::-1]
     weights = _LEAST_WEIGHT + 0.5 ** (age / (_HALF_LIFE_STEPS * setup.rows_a_step))

@@ -1,31 +1,11 @@
-"""The `finetune` tactic: a LoRA adapter, continued from the version that serves the domain."""
+"""The tactics that train a LoRA adapter."""
 
 from pathlib import Path
 
-from tunegate.core import Features, Forecast, Job, Probe, Recipe, Settings, Situation, Tactic, Terms, hookimpl
+from tunegate.core import Settings, Tactic, hookimpl
 from tunegate.plugins.finetune.options import FinetuneOptions
-
-
-class Finetune:
-    name = "finetune"
-    kinds = ("translation",)
-    prior = Forecast(0.0, 3.0, 8.0)
-
-    def __init__(self, options: FinetuneOptions) -> None:
-        self._options = options
-
-    def terms(self, situation: Situation) -> Terms:
-        return Terms(seconds=situation.time_cap_seconds, min_new=self._options.min_new_pairs)
-
-    def probe(self, asked: Probe) -> dict[str, Features]:
-        from tunegate.plugins.finetune.probes import probe
-
-        return probe(asked, self._options)
-
-    def execute(self, job: Job) -> Recipe:
-        from tunegate.plugins.finetune.training import finetune
-
-        return finetune(job, self._options)
+from tunegate.plugins.finetune.restarts import Retrain, Transfer, Unlearn
+from tunegate.plugins.finetune.tactic import Finetune
 
 
 @hookimpl
@@ -35,4 +15,5 @@ def cards() -> list[Path]:
 
 @hookimpl
 def tactics(settings: Settings) -> list[Tactic]:
-    return [Finetune(settings.section(Finetune.name, FinetuneOptions))]
+    options = settings.section(Finetune.name, FinetuneOptions)
+    return [Finetune(options), Unlearn(options), Transfer(options), Retrain(options)]

@@ -22,6 +22,7 @@ from tunegate.engine.network import best_device, load_network
 from tunegate.plugins.finetune.learner import Learner, Lesson
 from tunegate.plugins.finetune.options import FinetuneOptions
 from tunegate.plugins.finetune.training import trainable
+from tunegate.plugins.translation.parts import Parts
 
 _STEPS = 2
 _MOST_LESSONS, _MOST_TOKENS = 16, 400  # in a batch
@@ -46,10 +47,15 @@ def _codec(checkpoint: Checkpoint, languages: tuple[str, str]) -> Codec:
 
 def probe(asked: Probe, options: FinetuneOptions) -> dict[str, Features]:
     """Only new pairs are trained on, and what they change is thrown away."""
-    spec = asked.situation.spec
-    checkpoint = fetch(spec.options["model"], spec.base)
+    spec, parent = asked.situation.spec, Parts(asked.parent)
+    checkpoint = fetch(parent.model(spec).name, parent.model(spec).revision)
     weights = sorted(asked.parent.glob("adapter_model.*")) if asked.parent else []
-    version = spec.base, spec.languages, options.rank, *(hashlib.sha256(it.read_bytes()).digest() for it in weights)
+    version = (
+        checkpoint,
+        spec.languages,
+        options.rank,
+        *(hashlib.sha256(it.read_bytes()).digest() for it in weights),
+    )
     with _probing:
         codec = _codec(checkpoint, spec.languages)
         held_out, *taught = _batches(asked.situation.new, codec, 1 + _STEPS)
@@ -58,7 +64,7 @@ def probe(asked: Probe, options: FinetuneOptions) -> dict[str, Features]:
         torch.set_num_threads(asked.threads)
         torch.manual_seed(0)
         try:
-            model = trainable(_network(checkpoint), asked.parent, options)
+            model = trainable(_network(checkpoint), parent.adapter, options)
             learner = Learner(model, asked.threads)
             tested = {domain: _on_test(learner, codec, version, found) for domain, found in asked.tests.items()}
             curve, gradients = [learner.loss(held_out)], []

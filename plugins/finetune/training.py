@@ -15,6 +15,7 @@ from tunegate.engine.codec import Codec
 from tunegate.engine.network import batches, best_device, load_network
 from tunegate.plugins.finetune.learner import Learner, Lesson
 from tunegate.plugins.finetune.options import FinetuneOptions
+from tunegate.plugins.translation.parts import Parts
 
 _PAIRS_SORTED_TOGETHER = 256
 _MOST_TOKENS_A_BATCH = 1536
@@ -30,9 +31,10 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
     torch.manual_seed(job.seed)
     chance = random.Random(job.seed)
     replayed = chance.sample(old, min(len(old), round(options.replay * len(new))))
-    checkpoint = fetch(spec.options["model"], spec.base)
+    parent = Parts(job.parent)
+    checkpoint = fetch(parent.model(spec).name, parent.model(spec).revision)
     network, codec = load_network(checkpoint), Codec(checkpoint, *spec.languages)
-    model = trainable(network.to(best_device()), job.parent, options)
+    model = trainable(network.to(best_device()), parent.adapter, options)
     learner = Learner(model, job.threads)
 
     started, steps, sentences, done, finished = time.monotonic(), 0, 0, 0.0, True
@@ -50,6 +52,7 @@ def finetune(job: Job, options: FinetuneOptions) -> Recipe:
     if not steps:
         raise TunegateError("no pair can be learned: each is too long or has letters that the model lacks")
     model.save_pretrained(job.output, save_embedding_layers=False)
+    parent.pass_on(job.output)
     return options.model_dump(exclude={"min_new_pairs"}) | {
         "rank": model.peft_config["default"].r,
         "new_pairs": len(new),

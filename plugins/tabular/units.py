@@ -1,4 +1,4 @@
-"""Gives each row the context that tells it from its repeats and finds it again in a later import."""
+"""Gives each row the id or the context that tells it from its repeats and finds it again in a later import."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -15,7 +15,7 @@ def units_of(
     seen: dict[tuple[Any, ...], int] = {}
     for number, (input, label) in enumerate(rows, 1):
         if id:
-            context = input[id]
+            context = ""
         elif time:
             values = tuple(input.values())
             count = seen[values] = seen.get(values, 0) + 1
@@ -24,4 +24,5 @@ def units_of(
             context = f"{prefix}#{number}"
         # An id alone stands for a row that came, or will come, by itself.
         whole = not id or len(input) > 1
-        yield Unit(input if whole else None, label, None, context, "", input.get(time) if time else None)
+        position = input.get(time) if time else None
+        yield Unit(input if whole else None, label, context=context, position=position, id=input[id] if id else "")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +13,9 @@ from pydantic import Field
 from tunegate.core import Model, Monitor, Section, Settings, Spec, TunegateError
 from tunegate.core.settings import MOST_BEAMS
 from tunegate.engine.languages import parse_pair, primary_language
+from tunegate.plugins.translation.parts import Parts, Pinned
 
 if TYPE_CHECKING:
-    from tunegate.engine import TextOptions, Translator
     from tunegate.engine.checkpoints import Checkpoint
 
 MOST_CHARACTERS = 10_000
@@ -28,34 +28,11 @@ logger = logging.getLogger(__name__)
 class Options(Section):
     model: str | None = None
     fallback_model: str | None = None
+    other_models: list[str] | None = Field(None, max_length=4)
+    ranker: Path | None = None
     embedder: str | None = None
     beam_size: int | None = Field(None, ge=1, le=MOST_BEAMS)
     metrics: list[str] | None = Field(None, min_length=1)
-
-
-@dataclass(frozen=True)
-class TranslationModel:
-    translator: Translator
-    beam_size: int
-
-    def predict(self, inputs: Sequence[Any]) -> list[Any]:
-        return self.translator.translate(inputs, beam_size=self.beam_size)
-
-    async def translate_async(self, texts: Sequence[str], options: TextOptions) -> list[str]:
-        return await self.translator.translate_async(texts, self.beam_size, options)
-
-    async def alternatives_async(self, texts: Sequence[str], count: int, options: TextOptions) -> list[list[str]]:
-        return await self.translator.alternatives_async(texts, count, options)
-
-    @property
-    def memory(self) -> Mapping[int, int]:
-        return self.translator.memory
-
-    def use_threads(self, count: int) -> None:
-        self.translator.use_threads(count)
-
-    def with_version(self, folder: Path) -> Model:
-        return replace(self, translator=self.translator.with_adapter(folder))
 
 
 class Translation:
@@ -95,15 +72,29 @@ class Translation:
                 "embedder_revision": embedder_revision,
                 "beam_size": chosen.beam_size or self._settings.beam_size,
                 "metrics": chosen.metrics or ["chrf", "bleu-char" if unspaced else "bleu"],
-            },
+            }
+            | _rivals(chosen, before, (source, target)),
         )
 
     def load(self, spec: Spec, threads: int) -> Model:
         from tunegate.engine import Translator
+        from tunegate.plugins.ranking.ranker import Ranker
+        from tunegate.plugins.translation.model import TranslationModel
 
         assert spec.languages
-        translator = Translator.load(spec.options["model"], *spec.languages, threads, revision=spec.base)
-        return TranslationModel(translator, spec.options["beam_size"])
+        languages, folder = spec.languages, spec.options.get("ranker")
+
+        def load(model: Pinned) -> Translator:
+            return Translator.load(model.name, *languages, threads, revision=model.revision)
+
+        ranker = Ranker.load(Path(folder)) if folder else Ranker.untrained()
+        return TranslationModel(load(Parts(None).model(spec)), spec.options["beam_size"], ranker, load)
+
+    def ready_made(self, spec: Spec) -> Mapping[str, Mapping[str, str]]:
+        """A name is used once in a system, so it tells apart the base too."""
+        others = [Pinned(name=name, revision=it) for name, it in spec.options.get("other_models", {}).items()]
+        digests = (hashlib.sha256(f"{spec.base} {it}".encode()).hexdigest() for it in others)
+        return {f"model-{digest[:6]}": it.files() for digest, it in zip(digests, others, strict=True)}
 
     def metrics(self, spec: Spec) -> Sequence[str]:
         return list(spec.options["metrics"])
@@ -122,6 +113,24 @@ class Translation:
         if max(len(input), len(label)) > MOST_CHARACTERS:
             return f"over {MOST_CHARACTERS:,} characters"
         return None
+
+
+def _rivals(chosen: Options, before: Mapping[str, Any], languages: tuple[str, str]) -> dict[str, Any]:
+    """The options about other models and the ranker, if there are any. Each model is pinned as the first is."""
+    from tunegate.engine.prefixes import source_prefix
+
+    others = {}
+    for name in before.get("other_models", ()) if chosen.other_models is None else chosen.other_models:
+        revision = before.get("other_models", {}).get(name)
+        found = _pinned(name, {"other": name, "other_revision": revision}, "other")
+        source_prefix(found, *languages)
+        others[found.name] = found.revision
+    ranker = str(chosen.ranker.resolve()) if chosen.ranker else None
+    if ranker:
+        from tunegate.plugins.ranking.ranker import Ranker
+
+        Ranker.load(Path(ranker))
+    return {name: value for name, value in {"other_models": others, "ranker": ranker}.items() if value}
 
 
 def _model(

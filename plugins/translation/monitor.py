@@ -6,6 +6,7 @@ from typing import Any
 from sacrebleu import corpus_chrf
 
 from tunegate.core import Answers, Example, Features, Split
+from tunegate.engine.routing import Router
 from tunegate.fip.mistakes import Cures
 from tunegate.fip.text import Profile, compare
 from tunegate.plugins.translation import holdout
@@ -55,6 +56,13 @@ class TranslationMonitor:
     def drift(self, traffic: Sequence[Any], known: Sequence[Example]) -> Features:
         return compare(self._sketcher.profile(traffic, traffic=True), self._profile(known))
 
+    def router(self, sources: Mapping[str, Sequence[str]]) -> tuple[bytes, float]:
+        router = Router.train(sources)
+        return router.to_bytes(), router.usual_unknown
+
+    def forget(self) -> None:
+        self._sketcher.forget()
+
     def objection(self, outputs: Sequence[Any], tests: Sequence[Example]) -> str | None:
         # On a test set held out of misaligned feedback, a model that ignores its input can beat a good one.
         references = [pair.label for pair in tests]
@@ -65,7 +73,7 @@ class TranslationMonitor:
         return None
 
     def _profile(self, pairs: Sequence[Example]) -> Profile:
-        return self._sketcher.profile(pair.input for pair in pairs)
+        return self._sketcher.profile((pair.input for pair in pairs), traffic=any(it.label is None for it in pairs))
 
 
 def _under(group: str, features: Features) -> Features:

@@ -38,7 +38,8 @@ class Sketcher:
     def __init__(self, embedder: str, revision: str | None, folder: Path) -> None:
         self._model = embedder, revision
         identity = hashlib.sha256(f"{embedder}@{revision}".encode()).hexdigest()[:16]
-        self._stored = Database(folder / f"sketches-{identity}.sqlite", _MIGRATIONS)
+        self._path = folder / f"sketches-{identity}.sqlite"
+        self._stored = Database(self._path, _MIGRATIONS)
         self._traffic: OrderedDict[bytes, Sketch] = OrderedDict()
 
     def profile(self, sentences: Iterable[str], *, traffic: bool = False) -> Profile:
@@ -59,6 +60,16 @@ class Sketcher:
             else:
                 self._store({key: sketches[key] for key in {*unseen, *(self._traffic.keys() & keys)}})
         return Profile([sketches.get(key) or Sketch.of(keyed[key], None) for key in counted])
+
+    def forget(self) -> None:
+        """Also what other embedders have left."""
+        with _embedding:
+            self._stored.rows("DELETE FROM sketches")
+            self._traffic.clear()
+            self._stored.scrub()
+        for path in self._path.parent.glob("sketches-*"):
+            if not path.name.startswith(self._path.stem):
+                path.unlink()
 
     def _recall(self, key: bytes) -> Sketch | None:
         for identity, words, embedding in self._stored.rows(

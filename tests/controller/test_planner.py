@@ -65,7 +65,9 @@ def test_storm_agrees_with_brute_force(seed):
 
 def paper_plan(gains, horizon=1, budget=1, latency=0, **prices):
     branches = [{"chrf": gain} for gain in gains]
-    option = Option("finetune", 1, latency, lambda step, since: branches if since is None else None)
+    option = Option(
+        "finetune", prices.get("cost", 1), latency, lambda step, since: branches if since is None else None
+    )
     return plan(Problem([option], PaperUtility(Prices(**prices)), ["chrf"], horizon, budget))
 
 

@@ -45,7 +45,7 @@ def test_a_broken_plugin_is_set_aside_and_the_others_load(site, source, reason):
     assert reason in registry.set_aside["broken"]
     assert {"closeness", "chrf"} <= registry.metrics.keys()
     with pytest.raises(TunegateError, match=r"no tactic 'its-own'.*The plugin broken is set aside"):
-        registry.tactics["its-own"]
+        registry.tactics_for("thermometer")["its-own"]
 
 
 def test_one_that_hangs_at_import_is_waited_for_once(site, monkeypatch):
@@ -85,14 +85,19 @@ def test_one_unsound_part_sets_its_whole_plugin_aside(site, tactics, reason):
     registry = Registry(Settings())
     assert reason in registry.set_aside["aaa"]
     assert "closeness" not in registry.metrics
-    assert type(registry.tactics["retrain"]).__name__ == "Retrain"
+    assert type(registry.tactics_for("classifier")["retrain"]).__name__ == "Retrain"
     assert {part["package"] for part in registry.listing} == {"tunegate"}
 
 
 def test_a_plugin_gets_its_own_settings(site):
     site.source("priced", WITH_SETTINGS)
-    assert Registry(Settings()).tactics["recalibrate"].options.price == 1
-    assert Registry(Settings(plugins={"recalibrate": {"price": 3}})).tactics["recalibrate"].options.price == 3
+    assert Registry(Settings()).tactics_for("thermometer")["recalibrate"].options.price == 1
+    assert (
+        Registry(Settings(plugins={"recalibrate": {"price": 3}}))
+        .tactics_for("thermometer")["recalibrate"]
+        .options.price
+        == 3
+    )
 
 
 @pytest.mark.parametrize(

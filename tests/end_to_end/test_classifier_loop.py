@@ -8,6 +8,8 @@ from tests.support.fraud import LATER, USUAL, rates, unlabelled, weeks, write
 from tests.support.processes import Tunegate, eventually
 
 WEEKS = weeks((USUAL, 5), (LATER, 3))
+DEAR = 'merchant=["gift cards","fuel"],amount={min=95}'
+RULES = f"rules=[{{{DEAR},hour={{max=5}}}},{{{DEAR},hour={{min=21}}}}]"
 
 
 def test_it_is_retrained_swapped_rolled_back_and_replaced_with_no_failed_request(tmp_path, redis_server):
@@ -44,11 +46,12 @@ def test_it_is_retrained_swapped_rolled_back_and_replaced_with_no_failed_request
             assert served(WEEKS[7]) == ("v1", False)
             assert "no earlier release" in server.error("rollback")
 
-            # A stored version that is as good costs less than a new one.
             server.request("POST", "/labels", json=WEEKS[7]).raise_for_status()
+            assert "replace" not in server.json("plan")["costs"]  # that would undo the rollback
+            server.text("systems", "set", "fraud", RULES)
             assert server.json("plan", "--what-if", "replace.cost=40")["tactic"] == "retrain"
-            back = server.json("adapt", "--wait")
-            assert (back["outcome"]["recipe"], served(WEEKS[7])) == ({"copy_of": "v2"}, ("v3", True))
+            ruled = server.json("adapt", "--wait")
+            assert (ruled["outcome"]["recipe"], served(WEEKS[7])) == ({"copy_of": "rules"}, ("v3", True))
         finally:
             stop.set()
             asking.join()

@@ -45,6 +45,7 @@ def test_rows_are_scored_one_at_a_time_or_many(fraud):
         ("fraud/predict", [{}] * 10_001, 413, "1 to 10,000"),
         ("fraud/predict", 7, 400, "ow"),
         ("fraud/labels", [WEEKS[3][0], ROW | {"fraud": "maybe"}], 400, "maybe"),
+        ("fraud/labels", ROW | {"label": 1}, 400, "no label"),
         ("en-fr/predict", ROW, 404, "Served: fraud"),
     ],
 )
@@ -89,7 +90,7 @@ def test_teaching_needs_its_scope_and_a_tenant_sees_only_its_own(fraud, user, tm
     assert "id" not in user.post("/systems/fraud/predict", ROW)["predictions"][0]
 
 
-def test_a_system_is_changed_removed_and_added_again_with_other_columns(fraud, tmp_path):
+def test_a_system_is_changed_removed_and_added_again(fraud, tmp_path):
     assert add(fraud, tmp_path, "fraud").status_code == 409
     assert "my table.csv" in add(fraud, tmp_path, "cards", label="stolen").json()["error"]
     add(fraud, tmp_path, "cards").raise_for_status()
@@ -99,8 +100,13 @@ def test_a_system_is_changed_removed_and_added_again_with_other_columns(fraud, t
     fraud.post("/admin/systems/remove", system="cards")
     assert fraud.send("POST", "/systems/cards/predict", ROW).status_code == 404
 
-    add(fraud, tmp_path, "cards", WEEKS[2] + WEEKS[3], ignore=["hour"]).raise_for_status()
-    assert fraud.post("/systems/cards/predict", {it: ROW[it] for it in ROW.keys() - {"hour"}})["version"] == "v2"
+    assert "ignore cannot change" in add(fraud, tmp_path, "cards", ignore=["hour"]).json()["error"]
+    add(fraud, tmp_path, "cards", WEEKS[1] + WEEKS[2]).raise_for_status()
+    assert (status(fraud, "cards")["pairs"], status(fraud, "cards")["options"]["tpr"]) == (
+        sum(map(len, WEEKS[:3])),
+        85,
+    )
+    assert fraud.post("/systems/cards/predict", ROW)["version"] == "v1"
     fraud.post("/admin/systems/remove", system="cards")
 
 

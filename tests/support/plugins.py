@@ -70,7 +70,7 @@ class Site(ExitStack):
 
     def start(self, systems, **changes):
         """A controller's parts in a new home, whose tactics run in this process."""
-        self._monkeypatch.setattr("tunegate.controller.loop.execute", _execute)
+        self._monkeypatch.setattr("tunegate.controller.adaptation.execute", _execute)
         loop = {"cards": False, "threads": 1, "settle_seconds": 0, "budget": 100} | changes.pop("loop", {})
         settings = Settings(home=tempfile.mkdtemp(dir=self.folder), systems=systems, loop=loop, **changes)
         register_systems(
@@ -93,13 +93,12 @@ def _hook(parts):
     return hookimpl(lambda: parts)
 
 
-def _execute(workspace, system, tactic, situation, parent, version, seed):
-    with (
-        version_folder(workspace.store, system.spec.name, parent) as folder,
-        tempfile.TemporaryDirectory() as output,
-    ):
-        recipe = tactic.execute(Job(situation, folder, Path(output), 1, seed, lambda _: None))
-        workspace.store.put_version(system.spec.name, version, Path(output))
+def _execute(workspace, system, tactic, start, version, seed):
+    """In this process, where the loop uses a Ray task."""
+    name = system.spec.name
+    with version_folder(workspace.store, name, start.parent) as parent, tempfile.TemporaryDirectory() as output:
+        recipe = tactic.execute(Job(start.situation, parent, Path(output), 1, seed, lambda _: None, start.note))
+        workspace.store.put_version(name, version, Path(output))
     return recipe
 
 

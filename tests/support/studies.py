@@ -23,7 +23,7 @@ def history(steps):
 
 def begin(path, settings, units):
     tests = [Unit(*each) for domain, offset in TRUTH.items() for each in readings(100, offset, domain)]
-    tactic = Registry(settings).tactics["recalibrate"]
+    tactic = Registry(settings).tactics_for("thermometer")["recalibrate"]
     return Study.begin(path, *draw_up(SPEC, tactic, units, tests, STEP, settings, path / "cache"))
 
 

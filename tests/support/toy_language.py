@@ -9,24 +9,26 @@ WORDS = {
 }
 
 
-def translate(text, target="fr", jargon=False):
-    """In the shop's jargon, the first six words take each other's translations."""
+def translate(text, target="fr", jargon=False, slang=False):
+    """In the shop's jargon, the first six words take each other's translations. In slang, the next six do."""
     words = WORDS[target]
     if jargon:
         words = words[3:6] + words[:3] + words[6:]
+    if slang:
+        words = words[:6] + words[9:12] + words[6:9] + words[12:]
     table = dict(zip(ENGLISH, words, strict=True))
     return " ".join(table[word] for word in text.rstrip(".").split()) + "."
 
 
-def sentences(count, seed):
+def sentences(count, seed, words=ENGLISH):
     chance, found = random.Random(seed), {}
     while len(found) < count:
-        found[" ".join(chance.sample(ENGLISH, chance.randint(3, 6))) + "."] = None
+        found[" ".join(chance.sample(words, chance.randint(3, 6))) + "."] = None
     return list(found)
 
 
-def pairs(count, seed, jargon=False):
-    return [(source, translate(source, jargon=jargon)) for source in sentences(count, seed)]
+def pairs(count, seed, words=ENGLISH, **usage):
+    return [(source, translate(source, **usage)) for source in sentences(count, seed, words)]
 
 
 def shuffled(pairs, seed=0):

@@ -8,11 +8,13 @@ import numpy as np
 from tunegate.controller.streams.foresight import Foresight
 from tunegate.controller.streams.study.outcomes import StreamOutcomes
 from tunegate.controller.study.accuracy import Prediction
-from tunegate.core import NOP, Impact, Tactic
+from tunegate.core import NOP, Forecast, Impact, Tactic
+from tunegate.fip.streams.promotion import chance_of_promotion
 from tunegate.fip.streams.published import FEATURE_SETS, Aip, LookAhead, Published, realised
 
 _MOST_ASKED = 200
 _LOOK_AHEAD = 5
+_SURE = 0.95
 
 
 class Examination:
@@ -23,23 +25,27 @@ class Examination:
         self._asked = later[:: -(-len(later) // _MOST_ASKED)]
 
     def gains(self) -> dict[str, list[Prediction]]:
-        """In the first metric that the utility reads. `generic` is our predictor before it has any rows."""
+        """In the step of the decision, and the first metric that the utility reads. `generic` has no rows."""
         return {
-            "specific": [*self._gains(self._known, None, _LOOK_AHEAD)],
-            "generic": [*self._gains([], None, _LOOK_AHEAD)],
-            "paper": [*self._gains([], Aip(self._known, self._metrics), 1)],
+            "specific": [*self._gains(self._known, None)],
+            "generic": [*self._gains([], None)],
+            "paper": [*self._gains([], Aip(self._known, self._metrics))],
         }
 
-    def _gains(self, known: Sequence[Impact], predictor: Any, horizon: int) -> Iterator[Prediction]:
+    def _gains(self, known: Sequence[Impact], predictor: Any) -> Iterator[Prediction]:
+        """Nothing is gained where the gate rejects, and a forecast must allow for that."""
         metric = self._metrics[0]
         for row in self._asked:
-            foresight = Foresight(self._design.spec, self._metrics, row.features, known, horizon, predictor)
-            _, gains, basis = foresight.gains(self._tactic, {})
-            for step, (gain, after, without) in enumerate(
-                zip(gains, realised(row, True), row.waiting, strict=False)
-            ):
-                real = after[metric] - without[metric]
-                yield Prediction(row.decision, row.domain, True, not step, real, gain[metric], basis)
+            foresight = Foresight(self._design.spec, self._metrics, row.features, known, 1, predictor)
+            _, [gains], basis = foresight.gains(self._tactic, {})
+            chance, (low, median, high) = (
+                1 if predictor else chance_of_promotion(row.features, known),
+                gains[metric],
+            )
+            low, high = (min(0, low), max(0, high)) if chance < _SURE else (low, high)
+            forecast = Forecast(low, chance * median, high)
+            real = realised(row, True)[0][metric] - row.waiting[0][metric]
+            yield Prediction(row.decision, row.domain, True, True, real, forecast, basis)
 
     def published(self) -> dict[str, Any]:
         """As in the thesis's tables 6.3 and 6.8: by tactic and metric, the errors at each look-ahead."""

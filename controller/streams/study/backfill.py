@@ -1,6 +1,7 @@
 """Builds the AID (the thesis, section 5.3): a model at each step, measured in every later one."""
 
 import hashlib
+import itertools
 import time
 from collections.abc import Sequence
 from functools import cache
@@ -55,7 +56,7 @@ class Backfill:
         self._tactic: Any = tactic
         self._sources = [each for each in registry.features.values() if spec.kind in each.kinds]
         self._threads, self._cap = settings.loop.threads or usable_cores(), settings.loop.time_cap_seconds
-        ordered = sorted(units, key=lambda unit: unit.dated or 0)
+        ordered = sorted(units, key=lambda unit: unit.position or 0)
         self._examples = [Example(id, GENERAL, *unit[:2]) for id, unit in enumerate(ordered)]
         self._steps = monitor.timeline(self._examples, 0, []).steps
         if len(self._steps) > MOST_STEPS:
@@ -68,7 +69,8 @@ class Backfill:
 
     def design(self) -> Design:
         later = [*self._steps][max(2, round(len(self._steps) * _SHARE_BEFORE_THE_FIRST_MODEL)) + self._delay :]
-        if len(steps := [step for step in later if self._moment(step).tests]) < _LEAST_STEPS:
+        tested = (step for step in later if self._moment(step).tests)
+        if len(steps := [*itertools.dropwhile(self._is_too_early, tested)]) < _LEAST_STEPS:
             raise TunegateError(
                 f"This table has {len(self._steps)} steps, of which {len(steps)} could be studied, and a study"
                 f" needs {_LEAST_STEPS}. Give a smaller --step, or more rows."
@@ -81,6 +83,11 @@ class Backfill:
             steps=steps,
             delay=self._delay,
         )
+
+    def _is_too_early(self, step: int) -> bool:
+        """A rare class may take some steps to give enough to learn from."""
+        situation = self._situation(self._moment(step).training, 0)
+        return hasattr(self._tactic, "sketch") and not self._tactic.sketch(situation, self._threads)
 
     def _moment_at(self, now: int) -> _Moment:
         labelled = {number: step for number, step in self._steps.items() if number < now - self._delay}

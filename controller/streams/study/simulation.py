@@ -20,7 +20,10 @@ from tunegate.fip.streams.published import Aip, LookAhead
 class StreamSimulation:
     def __init__(self, study: StreamStudy, settings: Settings) -> None:
         self._study, self._design, self._registry = study, study.design, Registry(settings)
-        self._tactic, self._horizon = self._registry.tactics[self._design.tactic], settings.loop.horizon
+        self._tactic, self._horizon = (
+            self._registry.tactics_for(self._design.spec.kind)[self._design.tactic],
+            settings.loop.horizon,
+        )
         self.utility = utility_of(self._design.spec, SystemSettings(), self._registry)
         every = metrics_of(self._design.spec, self._registry)
         # The scores of a metric that depends on the options were measured with the study's.

@@ -55,7 +55,7 @@ def test_rules_flag_a_row_that_meets_all_of_any_one(tmp_path):
     [
         ({"rules": [{"amuont": {"min": 1}}]}, "'amuont' to be a number column"),
         ({"label": "is_fraud"}, "is_fraud"),
-        ({"step": "1m"}, "100 or more"),
+        ({"step": "1h"}, "100 or more"),
         ({"time": None}, "needs a time column"),
         ({"window": 1000}, "two steps"),
         ({"tpr": 170}, "systems.fraud.tpr"),

@@ -17,7 +17,7 @@ from tunegate.plugins.tabular.tables import infer_schema, read_table, read_units
 
 CLEAN = "at,amount,shop,y\n2024-01-02 09:05,1234.5,a b,0\n2024-01-13 13:30,-2,NA,1\n2024-02-01 00:00,,,0\n"
 UNITS = [
-    Unit({"amount": amount, "shop": shop, "at": at}, label, None, "", "", at)
+    Unit({"amount": amount, "shop": shop, "at": at}, label, position=at)
     for at, amount, shop, label in [
         (1704186300.0, 1234.5, "a b", 0),
         (1705152600.0, -2.0, "NA", 1),
@@ -158,8 +158,8 @@ def test_the_reader_takes_either_half_when_there_is_an_id(write):
     schema = Schema(label="y", id="id", numbers=["x", "z"])
     spec = Spec(name="fraud", kind="classifier", base="", options={"schema": json.loads(schema.model_dump_json())})
     (reader,) = readers()
-    assert list(reader.read(write("id,y\n7,1\n8,\n"), spec).examples) == [Unit(None, 1, None, "7")]
-    whole = Unit({"x": 2.0, "z": 3.0, "id": "7"}, None, None, "7")
+    assert list(reader.read(write("id,y\n7,1\n8,\n"), spec).examples) == [Unit(None, 1, id="7")]
+    whole = Unit({"x": 2.0, "z": 3.0, "id": "7"}, None, id="7")
     assert list(reader.read(write("z,id,x\n3,7,2\n"), spec).examples) == [whole]
     assert list(reader.read(write("z,id,x\n"), spec).examples) == []
     with pytest.raises(TunegateError, match="no column 'z'"):
@@ -225,8 +225,8 @@ def test_json_csv_and_parquet_agree(tmp_path_factory, rows, zone):
     rows = [row | {"at": row["at"].replace(tzinfo=zone)} for row in rows]
     expected = TableRows(schema).units(json.loads(json.dumps(rows, default=datetime.isoformat)))
     for row, unit in zip(rows, expected, strict=True):
-        assert (unit.input["amount"], unit.context, unit.label) == (row["amount"], str(row["id"]), row["y"])
-        assert unit.dated == row["at"].replace(tzinfo=zone or UTC).timestamp()
+        assert (unit.input["amount"], unit.id, unit.label) == (row["amount"], str(row["id"]), row["y"])
+        assert unit.position == row["at"].replace(tzinfo=zone or UTC).timestamp()
     folder, frame = tmp_path_factory.mktemp("formats"), pd.DataFrame(rows)
     frame.to_parquet(folder / "t.parquet")
     frame.to_csv(folder / "t.csv", lineterminator="\r\n")

@@ -93,9 +93,9 @@ def test_a_score_is_required_and_has_any_range():
 def test_with_an_id_either_half_may_come_alone():
     whole = ROW | {"at": 5, "id": "7"}
     assert rows(time="at", id="id").units([whole | {"fraud": 0}, whole, {"id": 7, "Fraud": "1"}]) == [
-        Unit(whole, 0, None, "7", "", 5.0),
-        Unit(whole, None, None, "7", "", 5.0),
-        Unit(None, 1, None, "7"),
+        Unit(whole, 0, position=5.0, id="7"),
+        Unit(whole, None, position=5.0, id="7"),
+        Unit(None, 1, id="7"),
     ]
 
 
