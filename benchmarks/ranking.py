@@ -34,7 +34,10 @@ def only(segment: Segment, systems: Sequence[str]) -> Segment:
 
 
 def among_unseen(segments: Sequence[Segment], extractor: Extractor) -> list[Trial]:
-    """Trains on half of the systems in the development third, and picks among the other half in the rest."""
+    """Trains on half of the systems in the development third, and picks among the other half in the rest.
+
+    Training knows none of these, so its "best system" is merely the first. Compare with the one in hindsight.
+    """
     systems, found = sorted(segments[0].systems), []
     scored = [each for each, score in zip(segments, scores_of(segments), strict=True) if not np.isnan(score).any()]
     for seed in range(3):
