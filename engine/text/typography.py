@@ -6,7 +6,7 @@ from pydantic import BaseModel, model_validator
 
 from tunegate.engine.text.passage import Passage
 from tunegate.engine.text.sentences import blocks
-from tunegate.engine.text.typography_spots import BEFORE, read_prose, spots, with_ellipses
+from tunegate.engine.text.typography_spots import BEFORE, read_prose, spots, with_punctuation
 
 Space = Literal["", " ", "\xa0", "\u202f"]
 _SPACES = {"": "no space", " ": "a space", "\xa0": "a no-break space", "\u202f": "a narrow no-break space"}
@@ -63,7 +63,7 @@ class Typography(BaseModel, frozen=True):
         """Changes only the text between the marks."""
         if not block.has_words:
             return block
-        once = self._edited(block := with_ellipses(block))
+        once = self._edited(block := with_punctuation(block))
         # Quotation marks among stray punctuation may read differently once changed. Then the reading was a guess.
         return once if once.text == block.text or self._edited(once).text == once.text else block
 

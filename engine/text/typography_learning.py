@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tunegate.engine.text.sentences import blocks
 from tunegate.engine.text.typography import Typography
-from tunegate.engine.text.typography_spots import read_prose, spots, with_ellipses
+from tunegate.engine.text.typography_spots import read_prose, spots, with_punctuation
 
 _CLEAR_MAJORITY = 0.8
 _LEAST_LEAD = 5
@@ -32,7 +32,7 @@ def learn(targets: Sequence[str]) -> Typography:
 
 def usage(text: str) -> Iterator[tuple[str, str]]:
     """Each place where a convention shows: its name, and the form that the text has there."""
-    for block in map(with_ellipses, blocks(read_prose(text))):
+    for block in map(with_punctuation, blocks(read_prose(text))):
         for start, end, convention in spots(block) if block.has_words else ():
             yield convention, block.text[start:end]
 

@@ -47,11 +47,13 @@ def read_prose(text: str) -> Passage:
     return Passage.of(read_plain(text, True, lambda _: False))
 
 
-def with_ellipses(block: Passage) -> Passage:
-    """The readers make a mark of "…" only because tokenizers change it."""
-    if not any(mark.raw == "…" for mark in block.marks):
-        return block
-    return Passage.of("…" if isinstance(it, Mark) and it[:2] == (SIGN, "…") else it for it in block.pieces())
+def with_punctuation(block: Passage) -> Passage:
+    """An ellipsis, or a sign that the model cannot spell, is a mark only to get past the model."""
+
+    def is_punctuation(mark: Mark) -> bool:
+        return mark.kind == SIGN and mark.raw == mark.reads and not mark.raw.strip(f"…:;!?%'’{_QUOTES}")
+
+    return Passage.of(it.raw if isinstance(it, Mark) and is_punctuation(it) else it for it in block.pieces())
 
 
 def spots(block: Passage) -> list[Spot]:

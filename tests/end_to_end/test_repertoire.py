@@ -108,7 +108,7 @@ def test_replace_transfer_and_select_build_on_a_version_and_forget_withdraws_the
     assert files_with(server.home, PLANTED)
     forget = "forget", "--containing", PLANTED, "--system", "en-fr"
     assert server.json(*forget, "--preview")["forgotten"] == sum(PLANTED in pair["s"] for pair in planted)
-    assert PLANTED in team.translate("cat door lamp.", "stall")
+    assert PLANTED in team.translate("cat door lamp.", "shop")
     forgotten = server.json(*forget, "--wait")
     assert forgotten["withdrawn"] == ["v1", "v2", "v3", "v4"]
     assert {each["domain"]: each["state"] for each in forgotten["rebuilt"]}.items() >= {("shop", "promoted")}
@@ -123,12 +123,12 @@ def test_replace_transfer_and_select_build_on_a_version_and_forget_withdraws_the
 
 def test_house_style_is_applied_with_no_training_and_then_retrain_adds_up_small_runs(server):
     team = Team(server, "retrain")
-    trailing = [(f"{source}..", f"{target[:-1]}…") for source, target in toy.pairs(160, seed=7)]
-    team.store("dreams", trailing[:120], test=True)
-    team.store("dreams", trailing[120:])
-    team.picks("house-style", "dreams")
-    assert team.translate(f"{SENTENCE}..", "dreams") == f"{toy.translate(SENTENCE)[:-1]}…"
-    assert server.system(team.system)["domains"]["dreams"]["new"] == 40
+    quoted = [(f'"{source}"', f"«\xa0{target}\xa0»") for source, target in toy.pairs(160, seed=7)]
+    team.store("quotes", quoted[:120], test=True)
+    team.store("quotes", quoted[120:])
+    team.picks("house-style", "quotes")
+    assert team.translate(f'"{SENTENCE}"', "quotes") == f"«\xa0{toy.translate(SENTENCE)}\xa0»"
+    assert server.system(team.system)["domains"]["quotes"]["new"] == 40
 
     shop = toy.pairs(424, seed=8, jargon=True)
     team.store("shop", shop[:120], test=True)

@@ -192,3 +192,7 @@ def test_a_style_changes_neither_the_questions_nor_the_markup(format):
         assert asked[0] == asked[1]
         assert re.findall(r"[\w<>&*]", styled) == re.findall(r"[\w<>&*]", plain)
         assert [styled.count(span) for span in kept] == [plain.count(span) for span in kept]
+
+
+def test_signs_that_the_model_cannot_spell_are_styled_too():
+    assert translate("“Open the door!”", typography=FRENCH) == spelt("«~Ouvrez la porte~!~»")
