@@ -10,7 +10,7 @@ from tunegate.engine.routing_table import Counts, Table
 
 _MOST_TEXTS, _MOST_HELD_OUT = 24_000, 8_000
 _FOLDS = 5
-_LEAST_PRECISION = 0.6
+_LEAST_TEXTS_TO_TELL, _AS_OFTEN = 100, 0.75
 _NEVER = 1e9
 _UNKNOWN = 0.06
 """The share of the known domains' texts that is given up in order to notice other topics."""
@@ -43,17 +43,19 @@ def fit(domains: Sequence[Sequence[str]]) -> tuple[Table, list[float], float]:
     floors = [
         min(overall, float(np.quantile(each, _MOST_UNKNOWN_IN_A_DOMAIN))) if len(each) else overall for each in own
     ]
-    # Two clients may send the same sort of text and want other terms. A guess between them is worse than none.
-    shares = 1 / np.bincount(labels[asked])[labels[asked]]
-    for domain in range(len(samples)):
-        if (
-            shares[(chosen == domain) & (labels[asked] == domain)].sum()
-            < _LEAST_PRECISION * shares[chosen == domain].sum()
-        ):
-            floors[domain] = _NEVER
+    for domain in _mistakable(labels[asked], chosen, [*map(len, samples)]):
+        floors[domain] = _NEVER
     # The floor was put at one of these texts, so a new one has that much more chance to be under it.
     unknown = (np.count_nonzero(likeness < np.array(floors)[chosen]) + 1) / (len(asked) + 1)
     return counts.table(folds >= 0), floors, float(unknown)
+
+
+def _mistakable(labels: NDArray[np.int64], chosen: NDArray[np.int64], sizes: Sequence[int]) -> list[int]:
+    """Two clients may send the same sort of text and want other terms. A guess between them is worse than none."""
+    rates = np.zeros((len(sizes), len(sizes)))
+    np.add.at(rates, (labels, chosen), 1 / np.bincount(labels)[labels])
+    others = rates * (1 - np.eye(len(sizes))) * (np.array(sizes) >= _LEAST_TEXTS_TO_TELL)[:, None]
+    return np.flatnonzero(others.max(0) > _AS_OFTEN * rates.diagonal()).tolist()
 
 
 def _thinned(domains: Sequence[Sequence[str]]) -> list[list[str]]:

@@ -3,6 +3,7 @@ import zlib
 
 import pytest
 
+from tests.support import toy_language
 from tunegate.engine import routing_table, routing_training
 from tunegate.engine.routing import Router
 
@@ -140,3 +141,12 @@ def test_domains_with_next_to_no_text():
     assert (router.domains, router.route("A lone text."), router.route("Other")) == (("one",), "one", None)
     with pytest.raises(ValueError, match="at least one domain"):
         Router.train({"none": []})
+
+
+@pytest.mark.parametrize("sizes", [(400, 400), (650, 150)])
+def test_domains_with_the_same_sort_of_text_get_none_of_it(sizes):
+    texts = toy_language.sentences(900, seed=0)
+    unlike = [f"Invoice {number} is overdue by {number % 9} days." for number in range(200)]
+    router = Router.train({"a": texts[: sizes[0]], "b": texts[sizes[0] : sum(sizes)], "bills": unlike})
+    assert {*map(router.route, texts[800:])} == {None}
+    assert router.route("Invoice 7 is overdue by 3 days.") == "bills"
