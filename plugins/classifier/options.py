@@ -44,7 +44,7 @@ class Options(Roles, Sla):
     step: Annotated[int, Field(ge=100)] | Duration | None = None
     window: int = Field(60_000, ge=1000, le=2_000_000)
     delay: int = Field(0, ge=0, le=24)
-    estimate: Estimate = "delayed"
+    estimate: Estimate = "cb-atc"
     model: Literal["lightgbm", "logistic"] = "lightgbm"
     parameters: dict[str, bool | int | float | str] = Field(default_factory=dict)
     rules: list[Rule] = Field(default_factory=list, max_length=1000)
