@@ -40,7 +40,7 @@ def export(
         after = 0
         while after is not None:
             page = client.admin("GET", "examples", system=spec.name, domain=domain, test=test, after=after)
-            yield from map(Unit._make, page["examples"])
+            yield from (Unit(*each) for each in page["examples"])
             after, count = page["last"], count + len(page["examples"])
             report(f"{count:,} written")
 

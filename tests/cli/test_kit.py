@@ -97,7 +97,7 @@ def test_the_list_has_parts_commands_and_what_is_set_aside(site):
     site.source("broken", "raise OSError('no licence')")
     listed = answer()
     assert {"name": "retrain", "sort": "tactic", "package": "tunegate"} in listed["plugins"]
-    assert (listed["commands"], listed["set_aside"]) == (["meta"], {"broken": "OSError: no licence"})
+    assert (listed["commands"], listed["set_aside"]) == (["meta", "rank"], {"broken": "OSError: no licence"})
     assert "The plugin broken is set aside: OSError: no licence." in run().stdout
 
 
@@ -107,7 +107,17 @@ def test_the_built_in_parts_conform():
     assert [each for each in checks if each["result"] == "failed"] == []
     assert done.exit_code == 0
     unsure = {it["name"] for it in checks if it["result"] == "skipped" and it["sort"] not in ("reader", "writer")}
-    assert unsure == {"translation", "finetune", "comet", "comet-qe"}
+    for_translators = {
+        "finetune",
+        "retrain",
+        "transfer",
+        "unlearn",
+        "replace",
+        "house-style",
+        "select",
+        "request-labels",
+    }
+    assert unsure == {"translation", "comet", "comet-qe", *for_translators}
     assert {each["name"] for each in checks} >= {"classifier", "replace", "sla", "meta", "fit", "aip", "root"}
 
 

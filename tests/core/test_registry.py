@@ -44,7 +44,7 @@ def test_a_broken_plugin_is_set_aside_and_the_others_load(site, source, reason):
     assert [*registry.set_aside] == ["broken"]
     assert reason in registry.set_aside["broken"]
     assert {"closeness", "chrf"} <= registry.metrics.keys()
-    with pytest.raises(TunegateError, match=r"no tactic 'its-own'.*The plugin broken is set aside"):
+    with pytest.raises(TunegateError, match=r"no thermometer tactic 'its-own'.*The plugin broken is set aside"):
         registry.tactics_for("thermometer")["its-own"]
 
 
@@ -71,7 +71,10 @@ class Idle:
     ("tactics", "reason"),
     [
         ([Idle()], "its tactic Idle lacks execute, prior, terms"),
-        ([with_members(Recalibrate(), name="retrain")], "there is a tactic 'retrain' already"),
+        (
+            [with_members(Recalibrate(), name="retrain", kinds=["classifier"])],
+            "there is a tactic 'retrain' already",
+        ),
         ([with_members(Recalibrate(), name="nop")], "there is a tactic 'nop' already"),
         ([Recalibrate(), Recalibrate()], "there is a tactic 'recalibrate' already"),
         ([with_members(Recalibrate(), prior=Forecast(3, 2, 1))], "its prior is not as the Protocol says"),
