@@ -24,12 +24,16 @@ _QUOTED_CELL_WITH_TABS = re.compile(rb'(?<![^\t\r\n])"((?:[^"]++|"")*+)"(?![^\t\
 
 
 def delimited_units(path: Path, languages: Languages) -> Iterator[Found]:
-    content = content_of(path).removeprefix(codecs.BOM_UTF8)
-    if hint := _SEPARATOR_HINT.match(content):
-        content, separator = content[hint.end() :], hint[1].decode()
-    else:
-        separator = _separator(content, "\t;,|" if ".tsv" in path.name.lower() else ";,\t|", languages)
-    yield from with_some_pair(table_units(_rows(content, separator), languages, separator))
+    content, stated = without_hint(content_of(path))
+    separator = stated or _separator(content, "\t;,|" if ".tsv" in path.name.lower() else ";,\t|", languages)
+    yield from with_some_pair(table_units(rows_of(content, separator), languages, separator))
+
+
+def without_hint(content: bytes) -> tuple[bytes, str | None]:
+    """The table itself, and the separator that a first line such as Excel's `sep=;` states."""
+    content = content.removeprefix(codecs.BOM_UTF8)
+    hint = _SEPARATOR_HINT.match(content)
+    return (content[hint.end() :], hint[1].decode()) if hint else (content, None)
 
 
 def _lines(content: bytes) -> Iterator[bytes]:
@@ -39,7 +43,7 @@ def _lines(content: bytes) -> Iterator[bytes]:
     return io.BytesIO(content)
 
 
-def _rows(content: bytes, separator: str) -> Iterator[Row]:
+def rows_of(content: bytes, separator: str) -> Iterator[Row]:
     """The rows that are not blank."""
     quoted = separator != "\t" or _quoted_by_a_spreadsheet(content)
     reader = csv.reader(
@@ -78,7 +82,7 @@ def _separator(content: bytes, candidates: str, languages: Languages) -> str:
     def evidence(separator: str) -> tuple[bool, int]:
         rows: list[Row] = []
         with suppress(ValueError):  # the sample may end inside a cell; the full reading reports real faults
-            rows.extend(_rows(sample, separator))
+            rows.extend(rows_of(sample, separator))
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         # Prose is full of commas, but it holds a tab only by mistake.
         weight = 3 if separator == "\t" else 1

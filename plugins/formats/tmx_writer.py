@@ -55,6 +55,9 @@ def _element(unit: Unit, source: str, target: str) -> str:
     )
 
 
+def spelled(text: str) -> str:
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
 def _text(text: str) -> str:
-    spelled = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-    return escape(spelled, quote=False).replace("\r", "&#13;")
+    return escape(spelled(text), quote=False).replace("\r", "&#13;")

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from lxml import etree
 
 from tunegate.core.records import checked_domain
+from tunegate.plugins.formats.tmx_writer import spelled
 from tunegate.plugins.formats.xliff import JOB_FOLDER
 
 _NAMESPACE = "urn:oasis:names:tc:xliff:document:1.2"
 _XLIFF = f"{{{_NAMESPACE}}}"
 _KEEP_SPACES = {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}
-# What XML cannot hold is spelled `_x0004_`, as in our TMX. So is the start of text that looks like that.
-_UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4})")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -37,4 +36,4 @@ def write_job(sources: Sequence[str], languages: tuple[str, str], domain: str, n
 
 def _spelled(text: str) -> str:
     # A lone surrogate could not be stored if it came back.
-    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", _HALF_A_CHARACTER.sub("\ufffd", text))
+    return spelled(_HALF_A_CHARACTER.sub("\ufffd", text))

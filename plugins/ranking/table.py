@@ -1,6 +1,5 @@
 """Reads a table with a row for each segment and system."""
 
-import codecs
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from tunegate.plugins.formats.delimited import _SEPARATOR_HINT, _rows
+from tunegate.plugins.formats.delimited import rows_of, without_hint
 from tunegate.plugins.formats.files import content_of, faults_of
 from tunegate.plugins.formats.rows import MOST_TITLE_ROWS, Row
 from tunegate.plugins.ranking.segments import Segment
@@ -50,7 +49,7 @@ def _separator(content: bytes) -> str:
     def evidence(separator: str) -> int:
         rows: list[Row] = []
         with suppress(ValueError):  # the wrong separator misplaces quotation marks
-            rows.extend(islice(_rows(content[: 2**16], separator), MOST_TITLE_ROWS))
+            rows.extend(islice(rows_of(content[: 2**16], separator), MOST_TITLE_ROWS))
         return max(map(_names_in, rows), default=0)
 
     return max("\t,;|", key=evidence)
@@ -61,10 +60,9 @@ def _names_in(row: Row) -> int:
 
 
 def _sheet(path: Path, labels: Collection[str]) -> Sheet:
-    content = content_of(path).removeprefix(codecs.BOM_UTF8)
-    hint = _SEPARATOR_HINT.match(content)
-    content, separator = (content[hint.end() :], hint[1].decode()) if hint else (content, _separator(content))
-    if not (rows := list(_rows(content, separator))):
+    content, stated = without_hint(content_of(path))
+    separator = stated or _separator(content)
+    if not (rows := list(rows_of(content, separator))):
         raise ValueError("it is empty")
     header = max(rows[:MOST_TITLE_ROWS], key=_names_in)
     if not _names_in(header):

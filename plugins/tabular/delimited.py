@@ -1,9 +1,7 @@
 """Splits a CSV or TSV file into cells."""
 
-import codecs
 import csv
 import io
-import re
 from array import array
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -13,20 +11,18 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tunegate.plugins.formats.delimited import without_hint
 from tunegate.plugins.formats.files import content_of, decoded
 from tunegate.plugins.tabular.names import folded
 from tunegate.plugins.tabular.sheet import MOST_BYTES, Sheet, check_size, found, named
 
 _ROWS_INSPECTED = 50
 _CELLS_AT_ONCE = 20_000
-_SEPARATOR_HINT = re.compile(rb'"?sep=([\t;,|])"?[\t;,| ]*(?=[\r\n])')
 
 
 def delimited_sheet(path: Path, wanted: Collection[str]) -> Sheet:
-    content = content_of(path, MOST_BYTES).removeprefix(codecs.BOM_UTF8)
-    separators = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
-    if hint := _SEPARATOR_HINT.match(content):
-        content, separators = content[hint.end() :], hint[1].decode()
+    content, stated = without_hint(content_of(path, MOST_BYTES))
+    separators = stated or ("\t,;|" if ".tsv" in path.name.lower() else ",;\t|")
     length = max(content.count(b"\n"), content.count(b"\r")) - 1
     check_size(rows=length)
     _check_encoding(content)

@@ -43,13 +43,16 @@ def simulation(command):
     return StreamSimulation(StreamStudy(command.folder / "study"), Settings())
 
 
-def test_the_replay_retrains_once_labels_show_the_drift_and_beats_the_baselines(command):
+def test_the_replay_retrains_once_labels_show_the_drift_and_beats_the_baselines(command, simulation):
     assert (command.made["adaptations"], command.made["rows"]) == (12, 66)
     found = command.json("simulate", "study", "--cost", 5)
     costs = {name: policy["cost"] for name, policy in found["policies"].items()}
     assert next(iter(found["policies"]["tunegate"]["steps"].items())) == ("11", "promoted")
     assert costs["optimum"] <= costs["tunegate"] < min(costs[it] for it in ("never", "periodic", "random"))
-    assert (costs["never"], found["policies"]["periodic"]["adaptations"]) == (70, 9)
+    untouched = simulation.outcomes.row(6, 7, 16).waiting
+    assert [week["tpr"] < 70 for week in untouched] == [False] * 2 + [True] * 7
+    assert costs["never"] == 70 + 10 * sum(week["tnr"] < 99 for week in untouched)
+    assert found["policies"]["periodic"]["adaptations"] == 9
     assert found["predictors"]["generic"]["pcc"] > 0.6
     assert found["aips"].keys() == {"basic", "output", "input"}
     assert "tunegate" in (command.folder / "study/report.html").read_text()
