@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from tunegate.controller.choice import lacking
 from tunegate.controller.guard import SetAside
 from tunegate.controller.monitor import Census, domain_weights
+from tunegate.controller.weighing import lacking
 from tunegate.controller.workspace import System, Workspace
 from tunegate.core import BASE
 from tunegate.core.patience import within
