@@ -14,7 +14,8 @@ WRITERS = {writer.name: writer for writer in writers()}
 pieces = st.sampled_from([*"aé \t\r\n\"',;=+-@<&\x04\x0b\uffff😀", "_x0004_", "_x0004", "]]>"])
 texts = st.lists(pieces, min_size=1, max_size=6).map("".join).map(str.strip).filter(bool)
 dates = st.none() | st.integers(0, 2**31).map(float)
-units = st.builds(Unit, texts, texts, st.none() | texts, st.just("") | texts, st.sampled_from(["", "CA"]), dates)
+fields = st.tuples(texts, texts, st.none() | texts, st.just("") | texts, st.sampled_from(["", "CA"]), dates)
+units = fields.map(lambda it: Unit(*it))
 
 
 def written(name, units):
@@ -23,7 +24,7 @@ def written(name, units):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@given(st.lists(units.map(lambda unit: unit._replace(own_date=True)), min_size=1, max_size=3))
+@given(st.lists(units, min_size=1, max_size=3))
 def test_an_export_reads_back_as_it_was(read, name, units):
     assert read(written(name, units), f"export.{name}").examples == units
 
