@@ -105,7 +105,10 @@ class Registry:
         }
         for hook, (sort, protocol) in SORTS.items():
             for number, part in enumerate(provided[hook]):
-                if lacking := [name for name in _members(protocol) if not hasattr(part, name)]:
+                # A property is not read, as it may be slow.
+                if lacking := [
+                    it for it in _members(protocol) if not (hasattr(type(part), it) or hasattr(part, it))
+                ]:
                     raise TunegateError(f"its {sort} {type(part).__name__} lacks {', '.join(lacking)}")
                 if hook == "tactics":
                     checked_answer("prior", part.prior)
