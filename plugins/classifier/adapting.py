@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tunegate.core import Features, Forecast, Job, Probe, Recipe, Situation, Terms, TunegateError
-from tunegate.plugins.classifier.confusion import KeptSla, confusion, rates
-from tunegate.plugins.classifier.options import Setup, Sla
+from tunegate.plugins.classifier.confusion import KeptSla, confusion
+from tunegate.plugins.classifier.options import FRESH_STEPS, Setup, Sla
 from tunegate.plugins.classifier.steps import in_order
 
 if TYPE_CHECKING:
@@ -37,10 +37,13 @@ class Retrain:
 
         setup, found = Setup.of(asked.situation.spec), {domain: Features() for domain in asked.tests}
         if setup.columns.score and not (setup.columns.numbers or setup.columns.texts):
+            logged, rows = (
+                Logged(setup.columns.score, setup.threshold),
+                [*asked.situation.old, *asked.situation.new],
+            )
+            fresh = setup.fresh or logged.rates_on(in_order(setup, rows)[: FRESH_STEPS * setup.rows_a_step])
             for domain, tests in asked.tests.items():
-                outputs = Logged(setup.columns.score, setup.threshold).predict([each.input for each in tests])
-                now = rates(confusion(outputs, tests).sum(0))
-                found[domain] = {f"promise.{name}": setup.fresh[name] - float(it) for name, it in now.items()}
+                found[domain] = {f"promise.{name}": fresh[name] - it for name, it in logged.rates_on(tests).items()}
         return found
 
     def sketch(self, situation: Situation, threads: int) -> Classifier | None:

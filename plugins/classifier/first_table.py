@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tunegate.core import Example, TunegateError, Unit
-from tunegate.plugins.classifier.confusion import confusion, rates
 from tunegate.plugins.classifier.model import Logged
-from tunegate.plugins.classifier.options import Bounds, Options, Setup
+from tunegate.plugins.classifier.options import FRESH_STEPS, Bounds, Options, Setup
 from tunegate.plugins.classifier.steps import seconds_of
 from tunegate.plugins.tabular.schema import Roles
 
@@ -16,7 +15,6 @@ _RARER_A_STEP = 100
 _LEAST_ROWS_A_STEP = 500
 _ROUND_STEPS = ("1m", "10m", "1h", "3h", "6h", "12h", "1d", "2d", "1w", "2w", "4w", "13w", "26w", "52w")
 _EARLIEST_DATE = 1e8  # a smaller time is taken for a count, not for seconds since 1970
-_FRESH_STEPS = 3
 _STEPS_IN_VIEW = 3
 
 
@@ -41,9 +39,8 @@ def new_setup(name: str, chosen: Options) -> Setup:
     if "window" not in chosen.model_fields_set:
         fixed["window"] = min(2_000_000, max(chosen.window, _STEPS_IN_VIEW * rows))
     if schema.score:
-        first = [Example(0, "", *unit[:2]) for unit in units[: _FRESH_STEPS * rows]]
-        outputs = Logged(schema.score, chosen.threshold).predict([each.input for each in first])
-        fixed["fresh"] = {name: float(it) for name, it in rates(confusion(outputs, first).sum(0)).items()}
+        first = [Example(0, "", *unit[:2]) for unit in units[: FRESH_STEPS * rows]]
+        fixed["fresh"] = Logged(schema.score, chosen.threshold).rates_on(first)
     return _checked(Setup.model_validate(chosen.model_dump() | fixed))
 
 
@@ -53,6 +50,8 @@ def kept_setup(chosen: Options, before: Setup) -> Setup:
     for role in (each for each in Roles.model_fields if getattr(chosen, each) != getattr(before, each)):
         raise TunegateError(f"{role} cannot change, as the stored rows rest on it. Add a system of another name.")
     changes = chosen.model_dump(exclude={"step", *{"window"} - chosen.model_fields_set})
+    if chosen.threshold != before.threshold:
+        changes["fresh"] = {}
     return _checked(Setup.model_validate(before.stored() | changes))
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from tunegate.core import Example
+from tunegate.plugins.classifier.confusion import confusion, rates
 from tunegate.plugins.classifier.encoding import numbers_of
 from tunegate.plugins.classifier.scorers import Logistic, Rules, Trees
 
@@ -60,6 +62,10 @@ class Logged:
     def predict(self, inputs: Sequence[Any]) -> list[Any]:
         scores = np.nan_to_num(numbers_of(inputs, self.column))
         return list(zip((scores >= self.threshold).tolist(), scores.tolist(), strict=True))
+
+    def rates_on(self, examples: Sequence[Example]) -> dict[str, float]:
+        outputs = self.predict([each.input for each in examples])
+        return {name: float(it) for name, it in rates(confusion(outputs, examples).sum(0)).items()}
 
     def with_version(self, folder: Path) -> "Logged":
         return self

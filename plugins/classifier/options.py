@@ -10,6 +10,7 @@ from tunegate.plugins.tabular.schema import Roles, Schema
 
 Duration = Annotated[str, StringConstraints(pattern=r"^[1-9]\d{0,5}[mhdw]$")]
 Estimate = Literal["delayed", "atc", "cb-atc"]
+FRESH_STEPS = 3
 
 
 class Sla(Section):
@@ -61,7 +62,7 @@ class Setup(Options):
     origin: float
     """The time at which step 0 begins."""
     fresh: dict[str, float] = Field(default_factory=dict)
-    """Of a model that is served elsewhere: its quality in the first steps of its log."""
+    """Of a model that is served elsewhere: its quality in the first steps of its log, until `threshold` changes."""
 
     @classmethod
     def of(cls, spec: Spec) -> "Setup":

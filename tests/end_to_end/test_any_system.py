@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.support.processes import Tunegate, eventually
-from tests.support.thermometer import DIES, RAISES, SLOW, readings
+from tests.support.thermometer import DIES, HANGS, RAISES, SLOW, readings
 
 CONFIG = """
 [loop]
@@ -101,6 +101,17 @@ def test_a_tactic_that_raises_or_dies_changes_nothing(server):
     plan = server.json("plan", "--system", "fragile")
     assert plan["tactic"] == "nop"
     assert "oven waits a day" in plan["why"]
+
+
+def test_a_tactic_that_hangs_is_stopped_and_the_loop_goes_on(tmp_path, thermometer_site):
+    config = 'plugin_seconds = 15\n[loop]\ntime_cap_seconds = 1\n[systems]\nstuck = { kind = "thermometer" }'
+    with Tunegate(tmp_path, config, PYTHONPATH=str(thermometer_site)).serve() as server:
+        teach(server, "stuck", HANGS)
+        [failed] = eventually(lambda: server.decisions("failed"), 120)
+        assert "overran its time cap" in failed["error"]
+        store(server, "stuck", readings(100, 6, "hall"), test=True)
+        store(server, "stuck", readings(40, 6, "hall", 50))
+        assert eventually(lambda: server.decisions("promoted"), 120)[0]["domain"] == "hall"
 
 
 def test_a_rollback_is_not_undone_by_the_run_that_was_continuing_its_version(server):

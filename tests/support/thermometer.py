@@ -10,7 +10,7 @@ import numpy as np
 
 from tunegate.core import Forecast, Spec, Split, Terms, hookimpl
 
-SLOW, RAISES, DIES = 500, 1000, 2000
+SLOW, RAISES, DIES, HANGS = 500, 1000, 2000, 3000
 """What the tactic does with readings from these values up."""
 
 
@@ -84,6 +84,8 @@ class Recalibrate:
 
     def execute(self, job):
         new = job.situation.new
+        if new[0].input >= HANGS:
+            time.sleep(3600)
         if new[0].input >= DIES:
             os.kill(os.getpid(), signal.SIGKILL)
         if new[0].input >= RAISES:

@@ -115,3 +115,12 @@ def test_an_external_system_is_advised_and_then_judged_by_the_model_that_was_rep
         assert preview(workspace, system).course[0]["tpr"].median > 80
         [row] = [row for row in with_outcomes(workspace, system) if row.tactic == "retrain"]
         assert (row.features["now.tpr"] < 5, len(row.adapted), row.waiting) == (True, 2, [])
+
+
+def test_what_a_retrain_would_restore_follows_a_new_threshold(tmp_path):
+    first = [logged(week, USUAL) for week in WEEKS[:4]]
+    with controller(tmp_path, first, kind="external", score="p", threshold=0.95) as (workspace, system):
+        label(workspace, system, *(logged(week, USUAL) for week in WEEKS[4:8]))
+        assert preview(workspace, system).tactic == "nop"
+    with controller(tmp_path, first, kind="external", score="p", threshold=0.5) as (workspace, system):
+        assert preview(workspace, system).tactic == "retrain"
