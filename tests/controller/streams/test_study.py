@@ -49,7 +49,7 @@ def test_the_replay_retrains_once_labels_show_the_drift_and_beats_the_baselines(
     costs = {name: policy["cost"] for name, policy in found["policies"].items()}
     assert next(iter(found["policies"]["tunegate"]["steps"].items())) == ("11", "promoted")
     assert costs["optimum"] <= costs["tunegate"] < min(costs[it] for it in ("never", "periodic", "random"))
-    untouched = simulation.outcomes.row(6, 7, 16).waiting
+    untouched = simulation.outcomes.row(6, 7, 17).waiting
     assert [week["tpr"] < 70 for week in untouched] == [False] * 2 + [True] * 7
     assert costs["never"] == 70 + 10 * sum(week["tnr"] < 99 for week in untouched)
     assert found["policies"]["periodic"]["adaptations"] == 9
