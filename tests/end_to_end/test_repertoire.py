@@ -91,11 +91,14 @@ def test_house_style_is_applied_with_no_training_and_then_retrain_adds_up_small_
     assert team.translate(f'"{SENTENCE}"', "quotes") == f"«\xa0{toy.translate(SENTENCE)}\xa0»"
     assert server.system(team.system)["domains"]["quotes"]["new"] == 40
 
-    shop = toy.pairs(424, seed=8, jargon=True)
-    team.store("shop", shop[:120], test=True)
-    team.store("shop", shop[120:126])
+    # A misaligned test set has the first run rejected, whatever it learned, with no blame on its pairs.
+    shop = toy.pairs(410, seed=8, jargon=True)
+    misaligned = team.store("shop", toy.shuffled(toy.pairs(120, seed=13)), test=True)
+    team.store("shop", toy.pairs(20, seed=14, words=toy.ENGLISH[6:]))
     assert team.adapt(tactic="finetune", domain="shop")["state"] == "rejected"
-    team.store("shop", shop[126:])
+    team.admin(f"imports/{misaligned}/undo")
+    team.store("shop", shop[:120], test=True)
+    team.store("shop", shop[120:])
     assert team.picks("retrain", "shop")["outcome"]["recipe"]["new_pairs"] >= 300
     assert team.translate(SENTENCE, "shop") == toy.translate(SENTENCE, jargon=True)
 
