@@ -1,12 +1,10 @@
 """`demo fraud`: a classifier that meets drift, on a real server and simulated transactions."""
 
-import csv
-import io
 from typing import Any
 
 from tunegate.cli.client import Client
 from tunegate.cli.explanation import explain_decision
-from tunegate.cli.fraud_stream import transactions
+from tunegate.cli.fraud_stream import as_csv, transactions
 from tunegate.cli.output import say
 from tunegate.cli.throwaway import throwaway_server
 from tunegate.core import NOP, TunegateError
@@ -30,7 +28,7 @@ def run_demo(narrate: bool) -> dict[str, Any]:
     history = [row for week in weeks[:_FIRST_WEEKS] for row in week]
     tell(f"== Training a fraud classifier on {len(history):,} simulated transactions, in a throw-away home.")
     tell("Its SLA: catch 70% of fraud, and flag at most 1% of the rest. Labels come a week late.\n")
-    with throwaway_server([], {"tunegate.toml": _SETTINGS, "history.csv": _as_csv(history)}) as client:
+    with throwaway_server([], {"tunegate.toml": _SETTINGS, "history.csv": as_csv(history)}) as client:
         client.admin("POST", "pause")  # each pass is asked for, to keep in step with the story
         for number, week in enumerate(weeks[_FIRST_WEEKS:], _FIRST_WEEKS):
             if _SCHEDULE[number] != _SCHEDULE[number - 1]:
@@ -62,10 +60,3 @@ def _served(client: Client, week: list[dict[str, Any]]) -> dict[str, Any]:
         return float(100 * sum(flags) / len(flags))
 
     return {"version": answer["version"], "tpr": flagged(1), "fpr": flagged(0)}
-
-
-def _as_csv(rows: list[dict[str, Any]]) -> str:
-    writer = csv.DictWriter(text := io.StringIO(), rows[0], lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()

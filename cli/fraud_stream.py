@@ -1,5 +1,7 @@
 """Simulated card transactions, for the demo. No real one is among them."""
 
+import csv
+import io
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -54,3 +56,10 @@ def _week(number: int, targets: Collection[str], size: int, chance: np.random.Ge
         }
         for place in np.argsort(seconds)
     ]
+
+
+def as_csv(rows: list[dict[str, Any]]) -> str:
+    writer = csv.DictWriter(text := io.StringIO(), rows[0], lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()

@@ -1,7 +1,6 @@
 """Tactics whose work is done outside, such as by translators: their forecast, and the jobs that are pending."""
 
 import time
-from dataclasses import replace
 
 from tunegate.controller.analysis import Circumstances, Opportunity, aggregate, opportunity_of
 from tunegate.controller.cases import experience_of
@@ -46,11 +45,10 @@ def requested(seen: Observation, tactic: Guarded, start: Start, around: Circumst
     weight = domain_weights(counts, {*counts, *seen.tests})[domain]
     found = aggregate({metric: {domain: forecast}}, {domain: weight}, {domain: margin}, certain=False)
     gains = [dict.fromkeys(experience.metrics, 0.0) | dict(gain) for gain in found]
-    terms = tactic.terms(situation)
     return opportunity_of(
         tactic.name,
         start,
-        replace(terms, seconds=experience.timed(terms, len(situation.new)).seconds),
+        experience.timed(tactic.terms(situation), len(situation.new)),
         around,
         lambda _, since: gains if since is None else None,
         features={domain: features},

@@ -91,8 +91,9 @@ class Census:
 def _shelf_of(workspace: Workspace, system: System) -> Shelf:
     spec, knowledge = system.spec, workspace.knowledge
     records, releases = knowledge.inventory.versions(spec), knowledge.inventory.releases(spec)
-    barred = rolled_back(records, releases) | {it.name for it in records if it.withdrawn or it.ready_made}
-    barred -= ready_made(spec, system.kind).keys() - rolled_back(records, releases)
+    taken_back = rolled_back(records, releases)
+    barred = taken_back | {it.name for it in records if it.withdrawn or it.ready_made}
+    barred -= ready_made(spec, system.kind).keys() - taken_back
     names, tainted = (
         [it.name for it in records if it.name not in barred],
         holding(records, knowledge.examples.deleted(spec)),

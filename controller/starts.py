@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from tunegate.controller import gate
 from tunegate.controller.analysis import Circumstances, Opportunity, opportunity_of
 from tunegate.controller.guard import Guarded
@@ -50,12 +48,9 @@ def start_of(seen: Observation, tactic: Guarded, domain: str, insisted: bool) ->
     if made and made[-1].tactic == tactic.name and made[-1].name not in shelf.names and not insisted:
         return None  # it was rolled back, and nothing has been made for the domain since
     start: Start | None = tactic.start(survey_of(seen, domain, insisted))
-    if start and start.note and not insisted:
-        return (
-            None
-            if (tactic.name, start.parent, start.note) in ((it.tactic, it.parent, it.note) for it in made)
-            else start
-        )
+    earlier = ((it.parent, it.note) for it in made if it.tactic == tactic.name)
+    if start and start.note and not insisted and (start.parent, start.note) in earlier:
+        return None
     return start
 
 
@@ -79,7 +74,7 @@ def rehearsed(seen: Observation, tactic: Guarded, start: Start, around: Circumst
         lambda step, since: [steps[step]] * 3 if since is None else None,
         features={it: {"count.new": float(len(start.situation.new))} for it in seen.tests},
         basis=dict.fromkeys(seen.tests, "rehearsal"),
-        forecasts={m: {it: Forecast(*np.full(3, gain[m]).tolist()) for it, gain in gains.items()} for m in metrics},
+        forecasts={m: {it: Forecast.certain(gain[m]) for it, gain in gains.items()} for m in metrics},
     )
 
 

@@ -60,7 +60,7 @@ class Weighing:
         levels = (
             {it: sum(share * scores[each][it] for each, share in step.items()) for it in names} for step in weights
         )
-        return [{metric: Forecast(it, it, it) for metric, it in step.items()} for step in levels]
+        return [{metric: Forecast.certain(it) for metric, it in step.items()} for step in levels]
 
     def hindrance(self, tactic: Guarded, domain: str) -> str | None:
         seen, situation = self._seen, self._seen.situation(domain)

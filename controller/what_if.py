@@ -43,7 +43,7 @@ class WhatIf:
         return spec.model_copy(update={"options": spec.options | dict(self.options)})
 
     def course(self, course: Forecasts) -> Forecasts:
-        assumed = {metric: Forecast(it, it, it) for metric, it in self.tactics.get(NOP, {}).items()}
+        assumed = {metric: Forecast.certain(it) for metric, it in self.tactics.get(NOP, {}).items()}
         return [{**step, **assumed} for step in course]
 
     def applied(self, found: Opportunity, course: Forecasts) -> Opportunity:
@@ -59,7 +59,7 @@ class WhatIf:
             return forecast and [{**each, **gains(step)} for each in forecast]
 
         changed = replace(option, price=price, latency=latency, late=late)
-        shown = found.prospect.gain | {metric: Forecast(it, it, it) for metric, it in gains(0).items()}
+        shown = found.prospect.gain | {metric: Forecast.certain(it) for metric, it in gains(0).items()}
         update: dict[str, object] = {"price": price, "latency_steps": latency, "gain": shown}
         if assumed:
             changed = replace(changed, branches=branches, spread=None, chance=1.0)

@@ -182,7 +182,7 @@ class Workspace:
         tactics.update({name: guarded(it, "tactic") for name, it in registry.tactics_for(spec.kind).items()})
         chosen = registry.predictors.get(table.predictor or "")
         predictor = guarded(chosen, "predictor") if chosen else None
-        sources = [guarded(it, "feature") for it in registry.features.values() if spec.kind in it.kinds]
+        sources = [guarded(it, "feature") for it in registry.features_for(spec.kind)]
         try:
             patience = settings.loop.time_cap_seconds + settings.plugin_seconds
             monitor = within(patience, lambda: kind.monitor(spec, Home(settings).cache / spec.name))

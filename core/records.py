@@ -59,6 +59,10 @@ class Forecast(NamedTuple):
     median: float
     high: float
 
+    @classmethod
+    def certain(cls, value: float) -> "Forecast":
+        return cls(value, value, value)
+
 
 class Spec(BaseModel, frozen=True):
     """Everything needed to load a system's base model."""

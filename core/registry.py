@@ -78,11 +78,12 @@ class Registry:
         found.update({part.name: part for hook, part in self.parts if hook == "tactics" and kind in part.kinds})
         return found
 
+    def features_for(self, kind: str) -> list[FeatureSource]:
+        return [each for each in self.features.values() if kind in each.kinds]
+
     def _add(self, entry: EntryPoint) -> None:
         """All of its parts, or none."""
         try:
-            if (hung := _hanging.get(entry.value)) and not hung.ended():
-                raise hung
             provided = within(self._settings.plugin_seconds, partial(self._provided_by, entry))
         except BadSetting:
             raise
@@ -124,8 +125,6 @@ def plugin_commands(build: Callable[[Any], PartT]) -> tuple[list[PartT], dict[st
     """What `build` makes of each Typer application that plugins offer, and why any plugin was set aside."""
 
     def built(entry: EntryPoint) -> list[PartT]:
-        if (hung := _hanging.get(entry.value)) and not hung.ended():
-            raise hung
         return [build(app) for apps in _manager(entry).hook.commands() for app in apps]
 
     found, set_aside = [], {}
@@ -147,6 +146,8 @@ def _entries() -> list[EntryPoint]:
 
 
 def _manager(entry: EntryPoint) -> pluggy.PluginManager:
+    if (hung := _hanging.get(entry.value)) and not hung.ended():
+        raise hung
     manager = pluggy.PluginManager(hooks.GROUP)
     manager.add_hookspecs(hooks)
     manager.register(entry.load())

@@ -1,7 +1,6 @@
 """Small systems to try a part on. Each is founded and observed by the controller's own code, without Ray."""
 
 import copy
-import csv
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -12,12 +11,13 @@ from typing import Any
 
 from pydantic import Field, JsonValue
 
-from tunegate.cli.fraud_stream import MERCHANTS, transactions
+from tunegate.cli.fraud_stream import MERCHANTS, as_csv, transactions
 from tunegate.cli.kit.findings import CannotRun, expect
 from tunegate.controller.features import Parent, measure
 from tunegate.controller.knowledge import Knowledge
 from tunegate.controller.monitor import Observation
 from tunegate.controller.registration import register_systems
+from tunegate.controller.scored import score_outputs
 from tunegate.controller.streams.present import Present
 from tunegate.controller.workspace import Workspace
 from tunegate.core import Example, Features, Job, Model, Recipe, Section, Settings, Situation, Tactic, Unit
@@ -77,8 +77,7 @@ class Sample:
 
     def quality(self, model: Model) -> dict[str, float]:
         """On the test set, by metric."""
-        outputs = self.outputs(model)
-        return {it.name: it.score(it.statistics(outputs, self.tests).sum(0)) for it in self.system.metrics}
+        return score_outputs(self.system.metrics, self.outputs(model), self.tests).scores
 
     @cached_property
     def features(self) -> Features:
@@ -137,10 +136,8 @@ def _fraud(home: Path, registry: Registry, logged: bool) -> tuple[Supplied, list
     weeks = transactions(_WEEKS, rows_a_week=1500)
     for row in (row for week in weeks for row in week if logged):
         row["score"] = round(row["amount"] / (row["amount"] + 300), 4)
-    with (table := home / "sample.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, [*weeks[0][0]])
-        writer.writeheader()
-        writer.writerows(row for week in weeks[:_FIRST_WEEKS] for row in week)
+    table = home / "sample.csv"
+    table.write_text(as_csv([row for week in weeks[:_FIRST_WEEKS] for row in week]), encoding="utf-8")
     options: dict[str, Any] = {"table": str(table), "label": "fraud", "time": "time", "step": "7d"}
     options["metrics"] = ["fit"] if "fit" in registry.metrics else []
     options |= {"score": "score"} if logged else {"rules": [{"amount": {"min": 400}}]}

@@ -1,7 +1,7 @@
 """Monitor, for a live stream: scores the steps whose labels have come, and gathers what the analysis needs."""
 
 import zlib
-from functools import cached_property
+from functools import cached_property, partial
 
 from tunegate.controller.analysis import Opportunity
 from tunegate.controller.forecasting import added_features, finite
@@ -68,11 +68,10 @@ class Present:
     @cached_property
     def root(self) -> Features:
         seen, timeline, situation = self._seen, self._timeline, self._seen.situations[GENERAL]
-        model = seen.scorer.model(self.serving)
         served = Served(
-            lambda examples: model.predict([each.input for each in examples]),
+            partial(seen.scorer.outputs, self.serving),
             seen.scored(self.serving, GENERAL),
-            model.predict(timeline.unlabelled),
+            seen.scorer.model(self.serving).predict(timeline.unlabelled),
             self._knowledge.steps.tracks(self._spec).get(self.serving, {}),
             self._first_steps[self.serving],
         )

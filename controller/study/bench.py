@@ -26,7 +26,7 @@ class Bench:
         self._spec, self._kind = design.spec, registry.kinds[design.spec.kind]
         self._tactic = registry.tactics_for(design.spec.kind)[design.tactic]
         self._metrics = [registry.metrics[name] for name in design.metrics]
-        self._sources = [each for each in registry.features.values() if design.spec.kind in each.kinds]
+        self._sources = registry.features_for(design.spec.kind)
         self._monitor = self._kind.monitor(self._spec, path / CACHE)
 
     @cached_property

@@ -47,7 +47,7 @@ class Published:
 
     def _points(self, table: Values) -> Forecasts:
         return [
-            {name: Forecast(it, it, it) for name, it in zip(self._metrics, row, strict=True)}
+            {name: Forecast.certain(it) for name, it in zip(self._metrics, row, strict=True)}
             for row in table.tolist()
         ]
 

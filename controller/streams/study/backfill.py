@@ -54,7 +54,7 @@ class Backfill:
             raise TunegateError(f"A {spec.kind} system is no stream, or has no tactic that starts afresh.")
         self._spec, self._monitor, self._delay, self._metrics = spec, monitor, delay, metrics_of(spec, registry)
         self._tactic: Any = tactic
-        self._sources = [each for each in registry.features.values() if spec.kind in each.kinds]
+        self._sources = registry.features_for(spec.kind)
         self._threads, self._cap = settings.loop.threads or usable_cores(), settings.loop.time_cap_seconds
         ordered = sorted(units, key=lambda unit: unit.position or 0)
         self._examples = [Example(id, GENERAL, *unit[:2]) for id, unit in enumerate(ordered)]

@@ -48,7 +48,7 @@ class World:
         return self._priced.prices()
 
     def running(self, quality: Mapping[str, float]) -> float:
-        known = [{metric: Forecast(it, it, it) for metric, it in quality.items()}]
+        known = [{metric: Forecast.certain(it) for metric, it in quality.items()}]
         return utility_within(self.utility, Outlook(0, 1, self.spec, known)).running(0, self._nothing)
 
     def move(self, place: int, serving: int, adapt: bool) -> Iterator[tuple[float, int]]:
